@@ -1,0 +1,1 @@
+"""Baton: a self-hosted support bot. Only the names exported here are public."""

@@ -1,0 +1,46 @@
+"""Baton's errors. Each tells its caller what is safe to do next.
+
+BatonError
+├── SetupError       stop, and show the operator the message
+├── NotFound         no such thing, or not this customer's
+├── Refused          the other side said no; never try again
+├── Unavailable      nothing happened; try again later
+├── OutcomeUnknown   a write may have happened; look it up before anything else
+└── FenceLost        another worker has the conversation; stop at once
+"""
+
+
+class BatonError(Exception):
+    pass
+
+
+class SetupError(BatonError):
+    """A setting or file is wrong. The message names the cause and the fix."""
+
+
+class NotFound(BatonError):
+    pass
+
+
+class Refused(BatonError):
+    pass
+
+
+class Unavailable(BatonError):
+    def __init__(self, cause: str, *, retry_after: float | None = None) -> None:
+        super().__init__(cause)
+        self.retry_after = retry_after
+
+
+class OutcomeUnknown(BatonError):
+    def __init__(
+        self, cause: str, *, still_running: bool = True, retry_after: float | None = None
+    ) -> None:
+        super().__init__(cause)
+        # False once the other side has answered, so that a look-up can be believed at once.
+        self.still_running = still_running
+        self.retry_after = retry_after
+
+
+class FenceLost(BatonError):
+    pass

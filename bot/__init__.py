@@ -1,0 +1,1 @@
+"""The command line, the wiring, the platforms and the runtime. No business rules."""

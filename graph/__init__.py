@@ -1,0 +1,1 @@
+"""The conversation graph, the action graph and their checkpoints."""

@@ -1,0 +1,1 @@
+"""What the graphs work with: orders, policy, the ledger and knowledge."""
