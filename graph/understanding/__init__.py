@@ -1,0 +1,17 @@
+"""What a customer's message means, with no LLM and no memory of the conversation."""
+
+from graph.understanding.addresses import read_address
+from graph.understanding.interpreter import CONFIDENT, Interpreter, Understanding
+from graph.understanding.replies import is_withdrawal, read_answer
+from graph.understanding.slots import Slots, read_slots
+
+__all__ = [
+    "CONFIDENT",
+    "Interpreter",
+    "Slots",
+    "Understanding",
+    "is_withdrawal",
+    "read_address",
+    "read_answer",
+    "read_slots",
+]

@@ -1,0 +1,89 @@
+"""Wording that settles an intent where embeddings are weak: negation, and a wish in passing."""
+
+import re
+
+from baton.vocabulary import Intent
+from graph.understanding.text import fold, pattern
+
+_PERSON = """
+    (?:human(?: being)?|person|agent|operator|representative|rep|manager|supervisor|executive
+    |advis[eo]r|assistant|employee|staff|colleague)s?
+"""
+_ANYONE = f"""
+    (?:{_PERSON}|some ?one|some ?body|any ?one|any ?body|people|support|team
+    |customer (?:service|care|support))
+"""
+_WHICH = "(?:(?:an?|the|your|some|one of|real|live|actual|human|support|senior|sales) ){0,4}"
+_WANTS_PERSON = pattern(rf"""
+    \b(?:(?:talk|speak|chat)(?:ing)?(?: directly)? (?:to|with|2) (?:\w+ )?{_WHICH}{_ANYONE}
+    |(?:connect|transfer|put|pass|hand|forward|escalate)(?: me| this| it| us)?(?: through| over)?
+    [ ](?:to|with) {_WHICH}{_ANYONE}
+    |(?:get|give|find) me (?:to )?{_WHICH}(?:{_PERSON}|some ?one|some ?body)
+    |(?:want|need|like|prefer|get|have|reach|contact) {_WHICH}{_PERSON}
+    (?! (?:to sign|discount|size))|(?:real|live|actual) (?:human|person|agent)(?= please| now)
+    |{_PERSON} (?:please|pls|plz)|(?:some ?one|some ?body|please) (?:call|phone|ring) me
+    |call me back)\b
+""")
+_NOT_A_WISH = pattern(r"""
+    \b(?:(?:dont|do not|no|not|never) (?:really )?(?:need|want|wish|have|asking)(?: you)?(?: to| for)?
+    |dont|do not|rather not|without|am i|was|been|already|after|when i|tried|ill|i will|let me check)
+    [ ]$
+""")
+_OWN_PEOPLE = pattern(r"\b(?:my|our) ")
+_ASKS_IF_HUMAN = pattern(r"""
+    \b(?:(?:are|r) (?:you|u)|is this|am i (?:talking|speaking|chatting) (?:to|with))
+    [ ](?:(?:an?|real|live|actual|just|even|really) ){0,3}(?:human|person|bot|robot|ai|machine|real)\b
+""")
+_REFUSAL = r"""
+    \b(?:(?:dont|do not|didnt|did not|never|not|no longer|no need|rather not)
+    (?: (?:really|actually|want|wanna|wish|need|mean|ask|asked|asking|trying|looking|going|you|to|for
+    |a|an|the|my|any|it|order|talk|speak|with|real|live|be|transfer|connect|me)){0,7})[ ]
+"""
+_REST_OF_CLAUSE = r"(?:(?! (?:but|just|i|only|please|where|when)\b)[^,.;!?\n]){0,60}"
+_REFUSED: dict[Intent, re.Pattern[str]] = {
+    intent: pattern(rf"{_REFUSAL}(?:{subject})\b{_REST_OF_CLAUSE}")
+    for intent, subject in (
+        ("cancel_order", "cancel|cancell?ing|cancell?ation|(?<=it )cancell?ed"),
+        ("refund_request", "refund|return|money back"),
+        ("change_address", r"change (?:\w+ ){0,2}address"),
+        ("talk_to_human", _PERSON),
+    )
+}
+# "Why did you not cancel it?" and "if you don't refund me" want the thing done.
+_REPROACH = pattern(r"\b(?:you|u|they|why|if|still|can|could|will|have|has)(?: \w+)? $")
+_POLICY = pattern(r"\b(?:polic(?:y|ies)|(?:return|refund) (?:window|period|rules)|cancell?ation fee)")
+_OWN_REQUEST = pattern(r"""
+    \b(?:(?:want|like|need|please|get) (?:an? |my |to (?:get an? )?)?(?:full )?
+    (?:refund|cancel|return|money)(?! polic)|(?:refund|cancel) (?:me|my|it|this|order))\b
+""")
+
+
+def wants_person(text: str) -> bool:
+    words = fold(text)
+    return any(
+        not _NOT_A_WISH.search(words[: found.start()][-40:])
+        and not re.search(r"\b(?:dont|do not|no|not) $", words[: found.start()][-10:])
+        and not _OWN_PEOPLE.search(found[0])
+        for found in _WANTS_PERSON.finditer(words)
+    )
+
+
+def asks_if_human(text: str) -> bool:
+    return bool(_ASKS_IF_HUMAN.search(fold(text)))
+
+
+def asks_about_policy(text: str) -> bool:
+    words = fold(text)
+    return bool(_POLICY.search(words)) and not _OWN_REQUEST.search(words)
+
+
+def drop_refusals(text: str) -> tuple[set[Intent], str]:
+    """What the customer says they do not want, and the message without those clauses."""
+    words = fold(text)
+    refused: set[Intent] = set()
+    for intent, refusal in _REFUSED.items():
+        for found in reversed(list(refusal.finditer(words))):
+            if not _REPROACH.search(words[: found.start()][-30:]):
+                refused.add(intent)
+                words = words[: found.start()].removesuffix("i ") + words[found.end() :]
+    return refused, words.strip(" ,.;!") if refused else text

@@ -1,0 +1,22 @@
+"""Evens out typing, so that the patterns in this package need only one spelling."""
+
+import re
+import unicodedata
+
+_TYPOGRAPHY = str.maketrans("‘’`“”−–‑", "'''\"\"---", "\u200b\ufe0f\ufeff")
+
+
+def tidy(text: str) -> str:
+    """Keeps case and line breaks. No run of white space survives to make a pattern backtrack."""
+    text = unicodedata.normalize("NFKC", text.replace("№", "#")).translate(_TYPOGRAPHY)
+    return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip())
+
+
+def fold(text: str) -> str:
+    """Lower case and no apostrophes: "Don’t" and "dont" are one word."""
+    return tidy(text).casefold().replace("'", "")
+
+
+def pattern(source: str) -> re.Pattern[str]:
+    """Compile a pattern written over several lines. Unlike re.VERBOSE, spaces count."""
+    return re.compile("".join(line.strip() for line in source.splitlines()), re.IGNORECASE)
