@@ -1,0 +1,19 @@
+"""What can go wrong on either side of the stand-in."""
+
+
+class Refusal(Exception):
+    """Slack's `{"ok": false}`: one of its error codes, and perhaps where the mistake is."""
+
+    def __init__(self, code: str, detail: str | None = None) -> None:
+        super().__init__(f"{code}: {detail}" if detail else code)
+        self.code = code
+        self.detail = detail
+
+
+class NotAcknowledged(Exception):
+    """The app did not answer a command or a modal with 200 in time."""
+
+    def __init__(self, what: str, status: int) -> None:
+        answer = f"answered {what} with status {status}" if status else f"did not answer {what}"
+        super().__init__(f"The app {answer}.")
+        self.status = status

@@ -1,0 +1,125 @@
+"""The people, channels and messages of the workspace."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from bot.sandbox.markup import as_read, decode_entities, link_targets
+
+Json = dict[str, Any]
+
+HOME_TEAM = "T0SANDBOX"
+APP_ID = "A0BATON"
+BOT_ID = "B0BATON"
+BOT_USER_ID = "U0BATON"
+BOT_NAME = "Baton"
+
+# The status of a delivery that timed out or found nobody listening.
+NO_ANSWER = 0
+
+
+@dataclass(frozen=True)
+class Member:
+    id: str
+    name: str
+    email: str | None
+    team_id: str = HOME_TEAM
+
+
+class Channel:
+    """Change `members`, `archived` or `ext_shared` at any time, as an administrator might."""
+
+    def __init__(
+        self,
+        id: str,
+        name: str,
+        members: Iterable[str],
+        private: bool = False,
+        is_im: bool = False,
+        archived: bool = False,
+        ext_shared: bool = False,
+    ) -> None:
+        self.id = id
+        self.name = name
+        self.members = set(members)
+        self.private = private
+        self.is_im = is_im
+        self.archived = archived
+        self.ext_shared = ext_shared
+
+    @property
+    def type(self) -> str:
+        if self.is_im:
+            return "im"
+        return "group" if self.private else "channel"
+
+
+@dataclass(frozen=True)
+class Message:
+    """A message at one moment. An update makes a new one, so a copy in hand never changes."""
+
+    channel: str
+    ts: str
+    user: str
+    text: str
+    thread_ts: str | None = None
+    blocks: list[Json] = field(default_factory=list)
+    metadata: Json | None = None
+    only_for: str | None = None
+    edited: bool = False
+    names: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+
+    @property
+    def from_bot(self) -> bool:
+        return self.user == BOT_USER_ID
+
+    @property
+    def buttons(self) -> list[str]:
+        """The action ids of the buttons, in reading order."""
+        return [button.get("action_id", "") for _, button in buttons_in(self.blocks)]
+
+    @property
+    def shown(self) -> str:
+        """What a reader sees, button labels included. As in Slack, blocks hide `text`."""
+        return "\n".join(
+            as_read(part["text"], self.names)
+            if part["type"] == "mrkdwn"
+            else decode_entities(part["text"])
+            for part in self._visible_texts()
+        )
+
+    @property
+    def links(self) -> list[str]:
+        """Where the links lead, which `shown` leaves out when they have labels."""
+        marked_up = (part["text"] for part in self._visible_texts() if part["type"] == "mrkdwn")
+        return [target for text in marked_up for target in link_targets(text)]
+
+    def _visible_texts(self) -> Iterable[Json]:
+        return _texts_in(self.blocks) if self.blocks else [{"type": "mrkdwn", "text": self.text}]
+
+
+@dataclass
+class Call:
+    """One request to the Web API. `time` is when it arrived, in seconds since the epoch."""
+
+    method: str
+    params: Json
+    time: float
+    error: str | None = None
+
+
+def buttons_in(blocks: list[Json]) -> Iterator[tuple[str, Json]]:
+    """Each button with the id of its block."""
+    for position, block in enumerate(blocks):
+        for element in [*block.get("elements", []), block.get("accessory", {})]:
+            if element.get("type") == "button":
+                yield block.get("block_id", f"block{position}"), element
+
+
+def _texts_in(parts: Iterable[Json]) -> Iterator[Json]:
+    for part in parts:
+        if isinstance(part.get("text"), str):
+            yield part
+            continue
+        yield from _texts_in(part[key] for key in ("text", "accessory") if key in part)
+        yield from _texts_in([*part.get("fields", []), *part.get("elements", [])])
