@@ -1,0 +1,75 @@
+"""What the demo page is given: its cast, and a view behind the scenes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Literal, Protocol
+
+from pydantic import BaseModel
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """A chip above the composer. Pressing it sends `text`, which may be a slash command."""
+
+    label: str
+    text: str
+
+
+@dataclass(frozen=True)
+class Scene:
+    """People are user ids, and the first of each list is who the visitor starts as."""
+
+    support_channel: str
+    staff_channel: str
+    customers: Sequence[str]
+    staff: Sequence[str]
+    notes: Mapping[str, str] = field(default_factory=dict)
+    suggestions: Mapping[str, Sequence[Suggestion]] = field(default_factory=dict)
+
+
+class Turn(BaseModel):
+    ticket: str
+    said: str
+    graph: Literal["conversation", "action"]
+    path: list[str]
+    outcome: str
+
+
+class OrderRow(BaseModel):
+    """`customer` is a name or an address. `refunded` is left undrawn when empty or zero."""
+
+    id: str
+    customer: str
+    items: str
+    status: str
+    total: str
+    refunded: str
+
+
+class Payment(BaseModel):
+    order: str
+    kind: str
+    amount: str
+    at: datetime
+
+
+class BackstageView(BaseModel):
+    """Amounts come formatted, and turns newest first."""
+
+    turns: list[Turn]
+    orders: list[OrderRow]
+    payments: list[Payment]
+    paid_total: str
+    shop_broken: bool
+    worker_running: bool
+
+
+class Backstage(Protocol):
+    async def view(self) -> BackstageView:
+        """Each open page asks about once a second."""
+
+    async def set_shop_broken(self, broken: bool) -> None: ...
+
+    async def set_worker_running(self, running: bool) -> None:
+        """Stopping gives the worker no warning, as with `kill -9`."""

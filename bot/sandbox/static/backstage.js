@@ -1,0 +1,96 @@
+// Behind the scenes: each turn's path through the graph, the shop's money and the two switches.
+
+import { clockTime, el, redraw, setText } from "./dom.js";
+import { get, pause, post } from "./server.js";
+
+const REFRESH_MS = 700;
+const TURNS_SHOWN = 30;
+
+const byId = (id) => document.getElementById(id);
+const problem = document.querySelector("#backstage .problem");
+let view = null;
+let customer = null;
+// A view that was asked for before a switch had settled would flick it back.
+let switchesMoving = 0;
+let switchMoves = 0;
+
+export async function watchBackstage() {
+  for (const id of ["break-shop", "kill-worker"]) byId(id).addEventListener("change", flip);
+  for (;;) {
+    await refresh();
+    await pause(REFRESH_MS);
+  }
+}
+
+/** List this person's orders first. */
+export function attendTo(person) {
+  customer = person;
+  if (view) drawOrders();
+}
+
+async function flip({ target }) {
+  switchesMoving += 1;
+  setText(problem, "");
+  await post(target.id, { on: target.checked }).catch((error) => {
+    target.checked = !target.checked;
+    setText(problem, error.message);
+  });
+  switchesMoving -= 1;
+  switchMoves += 1;
+  await refresh();
+}
+
+async function refresh() {
+  const movesBefore = switchMoves;
+  const fresh = await get("backstage").catch(() => null);
+  byId("backstage").classList.toggle("stale", !fresh);
+  if (!fresh) return;
+  view = fresh;
+  if (!switchesMoving && switchMoves === movesBefore) drawSwitches();
+  drawTurns();
+  drawPayments();
+  drawOrders();
+}
+
+function drawSwitches() {
+  byId("break-shop").checked = view.shop_broken;
+  byId("kill-worker").checked = !view.worker_running;
+  setText(byId("shop-state"), view.shop_broken ? "Every call to it fails" : "The shop is answering");
+  setText(byId("worker-state"), view.worker_running ? "The worker is running" : "Dead. Messages wait for it");
+}
+
+function drawTurns() {
+  const turns = view.turns.slice(0, TURNS_SHOWN);
+  redraw(byId("turns"), turns, () =>
+    turns.length ? turns.map(drawTurn) : el("li", { class: "nothing" }, "Each message’s route through Baton’s agents will appear here."));
+}
+
+function drawTurn({ ticket, said, graph, path, outcome }) {
+  return el("li", { class: `turn ${graph}` },
+    el("p", { class: "said", title: said }, el("b", {}, ticket), " ", said),
+    el("ol", { class: "path", "aria-label": `Path through the ${graph} graph` },
+      path.map((node) => el("li", {}, el("span", { "data-node": node }, node)))),
+    el("p", { class: "outcome" }, outcome));
+}
+
+function drawPayments() {
+  setText(byId("paid-total"), view.paid_total);
+  const newestFirst = view.payments.toSorted((a, b) => new Date(b.at) - new Date(a.at));
+  redraw(byId("payments"), newestFirst, () =>
+    newestFirst.map(({ order, kind, amount, at }) =>
+      el("li", {},
+        el("span", {}, `Order ${order}, ${kind} `, el("time", { datetime: at }, clockTime(new Date(at)))),
+        el("b", {}, amount))));
+}
+
+function drawOrders() {
+  const isOwn = (order) => [customer?.id, customer?.name, customer?.email].includes(order.customer);
+  const orders = view.orders.toSorted((a, b) => isOwn(b) - isOwn(a));
+  redraw(byId("orders"), orders, () =>
+    orders.map(({ id, customer: owner, items, status, total, refunded }) =>
+      el("li", { "data-order": id },
+        el("span", { title: items }, el("b", {}, id), " ", items),
+        el("span", {}, total),
+        el("small", {}, `${owner} · ${status}`),
+        /[1-9]/.test(refunded) && el("small", { class: "refunded" }, `${refunded} back`))));
+}

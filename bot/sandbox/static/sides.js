@@ -1,0 +1,28 @@
+// How the customer's side of the page differs from the staff's.
+
+export const CUSTOMER_SIDE = {
+  id: "customer",
+  holdsCards: false,
+  hasDirectMessages: true,
+  channel: (state) => state.support_channel,
+  people: (state) => ({ Customers: state.customers, Staff: state.staff }),
+  welcome: "Start here",
+  advice: "Pick something to try below, or write as a customer would. Baton answers in a thread.",
+  composerLabel: "Message on the customer’s side",
+  startLabel: "New conversation",
+  placeholder: (name, inThread) => (inThread ? `Reply as ${name}` : `Write as ${name}`),
+};
+
+export const STAFF_SIDE = {
+  id: "staff",
+  holdsCards: true,
+  hasDirectMessages: false,
+  channel: (state) => state.staff_channel,
+  people: (state) => ({ Staff: state.staff }),
+  welcome: "Nothing needs you yet",
+  advice: "A card appears here when a refund needs approval or a customer needs a person.",
+  composerLabel: "Message in the staff channel",
+  startLabel: "New message",
+  placeholder: (name, inThread) =>
+    inThread ? "Private note, or @Baton reply … to answer" : `Write to the team as ${name}`,
+};
