@@ -32,7 +32,7 @@ async def _stop(server: uvicorn.Server) -> None:
     for connection in list(server.server_state.connections):
         connection.transport.abort()
     if requests := set(server.server_state.tasks):
-        _, unfinished = await asyncio.wait(requests, timeout=0.5)
+        _, unfinished = await asyncio.wait(requests, timeout=0.2)
         for request in unfinished:
             request.cancel()
         await asyncio.wait(requests)

@@ -7,7 +7,7 @@ export class Composer {
   #text;
   #options;
 
-  /** `options` has `id`, `label`, `startLabel`, `onSend(text)`, `onType()` and `onChoose(startNew)`. */
+  /** `options` has `id`, `label`, `startLabel`, `onSend(text)` and `onChoose(startNew)`. */
   constructor(form, options) {
     this.#form = form;
     this.#options = options;
@@ -23,7 +23,6 @@ export class Composer {
       event.preventDefault();
       this.#sendTyped();
     });
-    this.#text.addEventListener("input", options.onType);
     this.#text.addEventListener("keydown", (event) => {
       if (event.key !== "Enter" || event.shiftKey || event.isComposing) return;
       event.preventDefault();
@@ -40,6 +39,10 @@ export class Composer {
     redraw(this.#form.querySelector(".suggestions"), suggestions, () =>
       suggestions.map(({ label, text }) =>
         el("button", { type: "button", title: text, onclick: () => this.#options.onSend(text) }, label)));
+  }
+
+  get isEmpty() {
+    return this.#text.value.trim() === "";
   }
 
   focus() {

@@ -33,6 +33,7 @@ function followPeople() {
 function showConnection(isConnected) {
   const status = document.getElementById("connection");
   const wasEverLost = ["lost", "back"].includes(status.dataset.state);
+  if (isConnected && status.dataset.state === "lost") panes.forEach((pane) => pane.clearProblem());
   if (!isConnected) status.dataset.state = "lost";
   else status.dataset.state = wasEverLost ? "back" : "connected";
   setText(status, CONNECTION_WORDING[status.dataset.state]);

@@ -40,11 +40,6 @@ export class Pane {
       label: side.composerLabel,
       startLabel: side.startLabel,
       onSend: (text) => this.#send(text),
-      // A card that arrives in mid-sentence must not take the sentence into its own thread.
-      onType: () => {
-        this.#target.startNew = !this.#followed;
-        this.#target.ts = this.#candidate?.root.ts;
-      },
       onChoose: (startNew) => {
         this.#target.startNew = startNew;
         this.#draw();
@@ -65,8 +60,20 @@ export class Pane {
   }
 
   show(state) {
+    if (this.#state && this.#newestCard(state) !== this.#newestCard(this.#state)) {
+      // A new card takes the composer with it, but never a sentence meant for another thread.
+      if (this.#composer.isEmpty) this.#targets.clear();
+      else Object.assign(this.#target, { ts: this.#candidate?.root.ts, startNew: !this.#followed });
+    }
+    // A thread can vanish: deleted, or forgotten by a server that started afresh.
+    const chosenWasThere = this.#state && this.#candidate?.root.ts === this.#target.ts;
     this.#state = state;
+    if (chosenWasThere && this.#candidate?.root.ts !== this.#target.ts) delete this.#target.ts;
     this.#draw();
+  }
+
+  clearProblem() {
+    this.#composer.showProblem("");
   }
 
   /** Go to a thread and highlight it, if its channel is on this side. */
@@ -76,6 +83,7 @@ export class Pane {
     if (!owner && channel !== this.#side.channel(this.#state)) return;
     this.#inDirectMessage = Boolean(owner);
     if (owner) this.#userId = owner.id;
+    if (this.#isStaff) this.#follow(ts);
     this.#draw();
     this.#feed.highlight(ts);
   }
@@ -114,6 +122,11 @@ export class Pane {
 
   get #followed() {
     return this.#target.startNew ? undefined : this.#candidate?.root.ts;
+  }
+
+  #newestCard(state) {
+    const threads = this.#side.holdsCards ? state.threads[this.#side.channel(state)] : [];
+    return threads.findLast(({ root }) => root.from_bot && !root.only_for)?.root.ts;
   }
 
   #follow(ts) {
@@ -164,7 +177,7 @@ export class Pane {
     const typed = { user: this.person.id, channel: this.#channel, text };
     const deliver = async () => {
       if (SLASH_COMMAND.test(text)) return post("command", typed);
-      const thread_ts = followed ?? (target.startNew ? undefined : target.ts);
+      const thread_ts = target.startNew ? undefined : (target.ts ?? followed);
       const sent = await post("say", { ...typed, thread_ts });
       if (!thread_ts) Object.assign(target, { ts: sent.thread_ts, startNew: false });
       return this.#draw();
@@ -179,7 +192,7 @@ export class Pane {
   }
 
   async #attempt(action) {
-    this.#composer.showProblem("");
+    this.clearProblem();
     try {
       await action();
       return true;

@@ -24,5 +24,5 @@ export const STAFF_SIDE = {
   composerLabel: "Message in the staff channel",
   startLabel: "New message",
   placeholder: (name, inThread) =>
-    inThread ? "Private note, or @Baton reply … to answer" : `Write to the team as ${name}`,
+    inThread ? "A private note, or @Baton reply …" : `Write to the team as ${name}`,
 };

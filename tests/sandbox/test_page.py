@@ -1,0 +1,254 @@
+"""The demo page, used in Chromium as a visitor would."""
+
+import re
+import time
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+import pytest
+import pytest_asyncio
+from playwright.async_api import Browser, Locator, Page, expect
+from slack_sdk.web.async_client import AsyncWebClient
+
+from bot.sandbox import SlackSandbox
+from bot.sandbox.page import OrderRow, Payment, Turn
+from tests.sandbox.browser import chromium
+from tests.sandbox.little_bot import (
+    ANA,
+    BEN,
+    CARD,
+    SAM,
+    STAFF,
+    SUPPORT,
+    LittleBot,
+    mrkdwn,
+    new_sandbox,
+    plain,
+    section,
+)
+from tests.sandbox.serving import serve
+from tests.sandbox.stage import LittleBackstage, demo_app
+
+pytestmark = pytest.mark.asyncio(loop_scope="module")
+
+
+@dataclass
+class Demo:
+    page: Page
+    slack: SlackSandbox
+    bot: LittleBot
+    backstage: LittleBackstage
+    client: AsyncWebClient
+    customer: Locator
+    staff: Locator
+
+    async def post_card(self, text: str = "Refund?") -> str:
+        return str(
+            (await self.client.chat_postMessage(channel=STAFF, text=text, blocks=CARD))["ts"]
+        )
+
+
+async def write(side: Locator, text: str) -> None:
+    await side.get_by_role("textbox").fill(text)
+    await side.get_by_role("textbox").press("Enter")
+
+
+@pytest_asyncio.fixture(scope="module", loop_scope="module")
+async def browser() -> AsyncIterator[Browser]:
+    async with chromium() as browser:
+        yield browser
+
+
+@pytest_asyncio.fixture(loop_scope="module")
+async def demo(browser: Browser) -> AsyncIterator[Demo]:
+    """Every visit is also checked for script errors and for requests to anywhere else."""
+    backstage = LittleBackstage()
+    requested: list[str] = []
+    errors: list[str] = []
+    async with new_sandbox() as slack, serve(demo_app(slack, backstage)) as slack.base_url:
+        bot = LittleBot(slack)
+        async with bot.over_http(), await browser.new_page(reduced_motion="reduce") as page:
+            page.on("request", lambda request: requested.append(request.url))
+            page.on("pageerror", lambda error: errors.append(error.message))
+            page.on("console", lambda line: errors.append(line.text))
+            await page.goto(slack.base_url)
+            await expect(page.locator("#connection")).to_have_text("Connected")
+            client = AsyncWebClient(slack.bot_token, base_url=slack.api_url)
+            sides = page.locator("#customer"), page.locator("#staff")
+            yield Demo(page, slack, bot, backstage, client, *sides)
+    assert errors == []
+    assert [url for url in requested if not url.startswith(f"{slack.base_url}/")] == []
+
+
+async def test_the_composer_follows_a_thread_until_told_to_start_another(demo: Demo) -> None:
+    await demo.customer.get_by_role("button", name="Track an order").click()
+    await write(demo.customer, "The lamp")
+    await expect(demo.customer.get_by_text("Heard: The lamp")).to_be_visible()
+    await expect(demo.customer.get_by_role("radio", name="Continue")).to_be_checked()
+    await demo.customer.get_by_role("radio", name="New conversation").check()
+    await write(demo.customer, "Something else")
+
+    await expect(demo.customer.locator(".thread")).to_contain_text(["The lamp", "Something else"])
+    await expect(demo.customer.locator(".thread.followed")).to_contain_text("Something else")
+
+
+async def test_private_replies_and_direct_messages_stay_with_their_person(demo: Demo) -> None:
+    await write(demo.customer, "/ticket-status T-1042")
+    private = demo.customer.locator(".message.private")
+    await expect(private).to_contain_text(re.compile("Only visible to you.*T-1042 is open"))
+    await demo.customer.get_by_label("You are").select_option(BEN)
+    await expect(private).to_have_count(0)
+
+    await demo.customer.get_by_role("button", name="Direct message").click()
+    await write(demo.customer, "Psst")
+    await expect(demo.customer.get_by_text("Heard: Psst")).to_be_visible()
+    await demo.customer.get_by_label("You are").select_option(ANA)
+    await expect(demo.customer.locator(".message")).to_have_count(0)
+
+
+async def test_staff_can_answer_in_a_customers_thread(demo: Demo) -> None:
+    first = await demo.slack.say(ANA, SUPPORT, "First", deliver=False)
+    await demo.slack.say(BEN, SUPPORT, "Second", deliver=False)
+    await demo.customer.get_by_label("You are").select_option(SAM)
+    await demo.customer.locator(f".thread[data-ts='{first.ts}'] .follow").click()
+    await write(demo.customer, "Sam here")
+
+    replies = await demo.slack.until(lambda: demo.slack.messages(SUPPORT, first.ts))
+    assert (replies[0].user, replies[0].text) == (SAM, "Sam here")
+
+
+async def test_a_new_card_takes_the_composer_but_not_a_half_written_reply(demo: Demo) -> None:
+    first = await demo.post_card("First")
+    await expect(demo.staff.get_by_role("radio", name="First")).to_be_checked()
+    await demo.staff.get_by_role("textbox").fill("@Baton reply Hello")
+    await demo.post_card("Second")
+    await expect(demo.staff.locator(".thread")).to_have_count(2)
+    await demo.page.keyboard.press("Enter")
+
+    [reply] = await demo.slack.until(lambda: demo.slack.messages(STAFF, first))
+    assert reply.text == "<@U0BATON> reply Hello"
+    await demo.post_card("Third")
+    await expect(demo.staff.get_by_role("radio", name="Third")).to_be_checked()
+
+
+async def test_a_card_is_edited_and_approved_by_keyboard(demo: Demo) -> None:
+    card = await demo.post_card()
+    keys, dialog = demo.page.keyboard, demo.page.get_by_role("dialog")
+    edit = demo.staff.get_by_role("button", name="Edit")
+    await edit.press("Enter")
+    await expect(dialog.get_by_label("Amount")).to_have_value("80")
+    await keys.press("Escape")
+    await demo.slack.until(lambda: demo.slack.modal(SAM) is None)
+    await expect(edit).to_be_enabled()
+    await keys.press("Enter")
+
+    await dialog.get_by_label("Amount").fill("90")
+    await keys.press("Enter")
+    await expect(dialog.get_by_text("That is more than 80.")).to_be_visible()
+    await dialog.get_by_label("Amount").fill("60")
+    await keys.press("Enter")
+    await expect(dialog).to_be_hidden()
+    assert demo.bot.amounts == ["60"]
+
+    await demo.client.chat_postMessage(channel=STAFF, thread_ts=card, text="Meanwhile")
+    await expect(demo.page.get_by_role("log")).to_contain_text("Baton: Meanwhile")
+    await expect(edit).to_be_focused()
+    await keys.press("Shift+Tab")
+    await keys.press("Enter")
+    decided = demo.staff.locator(".root .message")
+    await expect(decided).to_contain_text("(edited)@Sam Lee approved v1")
+    await expect(decided).to_be_focused()
+
+
+async def test_mrkdwn_is_drawn_as_slack_draws_it(demo: Demo) -> None:
+    text = (
+        "*bold _both_* ~gone~ `*code*` snake_case_name 2 * 3 * 4 :tada: <#C0SUPPORT> <!here>\n"
+        "> one\n> two\n<https://example.com/a_b_c?d&amp;e|a link> "
+        f"<!date^{int(time.time())}^{{date_short_pretty}} at {{time}}|some day>"
+    )
+    fields = {"type": "section", "fields": [mrkdwn("*Order*\n1001"), plain("*as typed*")]}
+    await demo.client.chat_postMessage(channel=STAFF, text="All", blocks=[section(text), fields])
+
+    drawn = demo.staff.locator(".blocks")
+    await expect(drawn.locator("strong, em, s, code")).to_have_text(
+        ["bold both", "both", "gone", "*code*", "Order"]
+    )
+    await expect(drawn).to_contain_text("snake_case_name 2 * 3 * 4 🎉 #support @here")
+    await expect(drawn.locator("blockquote")).to_have_text("one two")
+    await expect(drawn.get_by_role("link")).to_have_attribute(
+        "href", "https://example.com/a_b_c?d&e"
+    )
+    await expect(drawn.locator("time")).to_have_text(re.compile(r"day at \d+:\d\d"))
+
+
+async def test_markup_in_messages_stays_text(demo: Demo) -> None:
+    markup = "<img src=x onerror=alert(1)> <javascript:alert(1)|press> <b>loud</b>"
+    await write(demo.customer, markup)
+    blocks = [section(markup), {"type": "header", "text": plain(markup)}]
+    await demo.client.chat_postMessage(channel=STAFF, text=markup, blocks=blocks)
+
+    await expect(demo.customer.locator(".root .prose")).to_have_text(markup)
+    await expect(demo.staff.locator(".blocks > *")).to_have_text([markup, markup])
+    await expect(demo.page.locator(".blocks :is(img, a, b)")).to_have_count(0)
+
+
+async def test_a_permalink_leads_to_its_thread(demo: Demo) -> None:
+    root = await demo.slack.say(BEN, demo.slack.dm(BEN), "Wanted", deliver=False)
+    reply = await demo.slack.say(BEN, root.channel, "More", root.ts, deliver=False)
+    for number in range(10):
+        await demo.slack.say(BEN, root.channel, f"Later {number}", deliver=False)
+    found = await demo.client.chat_getPermalink(channel=reply.channel, message_ts=reply.ts)
+    await demo.client.chat_postMessage(channel=STAFF, text=f"<{found['permalink']}|Open>")
+    wanted = demo.customer.locator(".thread.highlighted", has_text="Wanted")
+
+    await demo.staff.get_by_role("link", name="Open").click()
+    await expect(wanted).to_be_in_viewport()
+    await demo.page.goto(found["permalink"])
+    await expect(wanted).to_be_in_viewport()
+
+
+async def test_a_long_card_thread_folds(demo: Demo) -> None:
+    card = await demo.post_card()
+    for number in range(6):
+        await demo.slack.say(SAM, STAFF, f"Note {number}", card, deliver=False)
+
+    await demo.staff.get_by_role("button", name="Show 3 earlier replies").click()
+    await expect(demo.staff.locator(".replies .message")).to_have_count(6)
+
+
+async def test_backstage_shows_paths_and_money_and_works_the_switches(demo: Demo) -> None:
+    page, state, path = demo.page, demo.backstage.state, ["policy", "wait", "wait", "settle"]
+    state.turns = [Turn(ticket="T-1", said="yes", graph="action", path=path, outcome="Paid")]
+    state.payments = [Payment(order="1", kind="refund", amount="$20.00", at=datetime.now(UTC))]
+    state.orders = [
+        OrderRow(id="1", customer="Ana", items="Lamp", status="new", total="$60", refunded="$20")
+    ]
+    state.paid_total = "$20.00"
+    await page.get_by_role("switch", name="Break the shop").check()
+    await page.get_by_role("switch", name="Kill the worker").press("Space")
+
+    await expect(page.locator(".turn .path li")).to_have_text(path)
+    await expect(page.locator("#paid-total, #payments b")).to_have_text(["$20.00", "$20.00"])
+    await expect(page.locator("[data-order='1']")).to_contain_text("$20 back")
+    await expect(page.locator("#worker-state")).to_contain_text("Dead")
+    await expect(page.locator("#shop-state")).to_contain_text("fails")
+
+
+async def test_the_page_outlasts_its_server_and_keeps_what_was_typed(browser: Browser) -> None:
+    async with await browser.new_page() as page:
+        customer, connection = page.locator("#customer"), page.locator("#connection")
+        async with new_sandbox() as slack, serve(demo_app(slack, LittleBackstage())) as url:
+            await page.goto(url)
+            await expect(connection).to_have_text("Connected")
+            await write(customer, "Hello")
+            await expect(customer.locator(".thread.followed")).to_be_visible()
+        await expect(connection).to_contain_text("Baton has stopped")
+        await write(customer, "Still there?")
+        await expect(customer.get_by_role("alert")).to_contain_text("not running")
+
+        port = int(url.rpartition(":")[2])
+        async with new_sandbox() as slack, serve(demo_app(slack, LittleBackstage()), port=port):
+            await expect(connection).to_have_text("Reconnected")
+            await customer.get_by_role("button", name="Send").click()
+            await expect(customer.locator(".message .prose")).to_have_text(["Still there?"])
