@@ -5,6 +5,7 @@ import re
 from graph.understanding.text import pattern, tidy
 
 _LONGEST_ADDRESS = 250
+_MOST_CANDIDATES = 60
 
 _STREET_TYPE = """
     (?:street|st|avenue|ave|road|rd|lane|ln|drive|dr|boulevard|blvd|way|court|ct|place|pl|terrace
@@ -39,16 +40,18 @@ _END = pattern(r"""
     [?!;]|\b(?:instead|please|pls|plz|thanks|thank you|thx|asap|because|since|rather than|not|but
     |(?:for|on) (?:my |the )?(?:order|#?\d{3})|order\b|if (?:you|possible|it)|as (?:i|we)
     |and (?:also|then|cancel|refund|i|can|tell|let|call|send)|to (?=\d)|is (?:my|the|wrong|where)
-    |i|we|it|can you|could you|my (?:phone|number|email)|phone|tel)\b
-    |(?:(?<=\d)|(?<=[a-z]{5}))\.(?=\s)
+    |(?-i:I(?= [a-z]|')|i|[Ii]t)|we|also|where|what|when|is (?:that|this)|can you|could you
+    |my (?:phone|number|email)|phone|tel)\b
+    |(?:(?<=\d)|(?<=[a-z]{5}))\.(?=\s)(?!\s(?:apt|apartment|flat|unit|suite|floor)\b)
 """)
 _OLD_ADDRESS = pattern(r"""
     \b(?:from|not|instead of|rather than|old address(?: is| was)?|(?:went|going) to
-    |(?:put|typed|entered|says|shows)):? $
+    |no longer (?:live )?at|(?:put|typed|entered|says|shows)):? $
 """)
 _NOT_A_PLACE = pattern(r"""
     @|https?:|[$€£?]|\b(?:orders?|refund|cancel|ticket|where|what|when|why|my|is|was|are|days?
     |dollars|want|need|know|wait|minutes?|you|me|have|items?|ago|sorry|maybe|mean|meant)\b
+    |^(?:of|for|on|from|in)\b
 """)
 
 
@@ -68,7 +71,7 @@ def find_addresses(text: str) -> tuple[str | None, list[tuple[int, int]]]:
     introduced = {found.end() for found in _INTRODUCTION.finditer(text)}
     streets = {found.start() for found in _STREET_START.finditer(text)}
     spans: list[tuple[int, int]] = []
-    for start in sorted(introduced | streets):
+    for start in sorted(introduced | streets)[:_MOST_CANDIDATES]:
         if spans and start < spans[-1][1]:
             continue
         end = _end_of_address(text, start)
@@ -95,7 +98,8 @@ def _looks_postal(text: str) -> bool:
     numbers = re.findall(r"\d+", text)
     parts = len(re.split(r"[,\n]", text.strip(", \n")))
     if _POSTCODE.search(text):
-        return len(words) >= 2 and ((len(numbers) >= 2 and parts >= 2) or parts >= 3)
+        has_house = len(numbers) >= 2 and (parts >= 2 or len(numbers[0]) < len(numbers[-1]))
+        return len(words) >= 2 and (has_house or parts >= 3)
     return len(words) >= 3 and bool(numbers) and parts >= 3
 
 

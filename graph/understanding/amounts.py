@@ -88,7 +88,7 @@ def spell_in_digits(text: str) -> str:
     """Rewrite "twenty-five" as 25. A lone "one" is usually a pronoun, and stays."""
 
     def digits(found: re.Match[str]) -> str:
-        words = re.findall(r"[a-z]+", found[0].lower())
+        words = re.findall(r"[a-z]+", found[0].casefold())
         if words == ["one"] and not MONEY.match(f"1{text[found.end() : found.end() + 20]}"):
             return found[0]
         thousands = rest = 0

@@ -16,7 +16,7 @@ from graph.understanding.text import fold
 from tools.embeddings import MAX_CHARACTERS, Embedder, Vectors, cosines
 
 BUCKETS = 4096
-SPELLING_WEIGHT = 0.4
+SPELLING_WEIGHT = 0.25
 SHARPNESS = 2.0
 RIDGE = 0.1
 
@@ -37,10 +37,10 @@ class Classifier:
 
         kernel = _kernel(self._meanings @ self._meanings.T, spellings @ spellings.T)
         inverse = np.linalg.inv(kernel + RIDGE * np.eye(len(texts), dtype=np.float32))
-        weights = inverse @ targets
+        weights = (inverse @ targets).astype(np.float32)
         self._weights = np.ascontiguousarray(weights.T)
 
-        left_out = targets - weights / np.diag(inverse)[:, None]
+        left_out: Vectors = targets - weights / np.diag(inverse)[:, None]
         rows = np.arange(len(texts))
         self._scale = max(
             range(2, 20), key=lambda scale: np.log(_softmax(scale * left_out)[rows, labels]).sum()
@@ -69,7 +69,8 @@ def _grams(text: str) -> Vectors:
 
 
 def _kernel(meaning: Vectors, spelling: Vectors) -> Vectors:
-    return np.exp(SHARPNESS * ((1 - SPELLING_WEIGHT) * meaning + SPELLING_WEIGHT * spelling - 1))
+    likeness = (1 - SPELLING_WEIGHT) * meaning + SPELLING_WEIGHT * spelling
+    return np.exp(SHARPNESS * (likeness - 1)).astype(np.float32)
 
 
 def _unit(rows: Vectors) -> Vectors:

@@ -25,45 +25,58 @@ _WANTS_PERSON = pattern(rf"""
     |call me back)\b
 """)
 _NOT_A_WISH = pattern(r"""
-    \b(?:(?:dont|do not|no|not|never) (?:really )?(?:need|want|wish|have|asking)(?: you)?(?: to| for)?
-    |dont|do not|rather not|without|am i|was|been|already|after|when i|tried|ill|i will|let me check)
+    \b(?:(?:dont|do not|no|not|never) (?:really )?(?:need|want|wish|have|asking)(?: you)?
+    (?: to| for)?
+    |dont|not|without|am i|was|been|already|after|when i|tried|ill|i will)
     [ ]$
 """)
 _OWN_PEOPLE = pattern(r"\b(?:my|our) ")
 _ASKS_IF_HUMAN = pattern(r"""
     \b(?:(?:are|r) (?:you|u)|is this|am i (?:talking|speaking|chatting) (?:to|with))
-    [ ](?:(?:an?|real|live|actual|just|even|really) ){0,3}(?:human|person|bot|robot|ai|machine|real)\b
+    [ ](?:(?:an?|real|live|actual|just|even|really) ){0,3}(?:human|person|bot|robot|ai
+    |machine|real)\b
 """)
 _REFUSAL = r"""
-    \b(?:(?:dont|do not|didnt|did not|never|not|no longer|no need|rather not)
-    (?: (?:really|actually|want|wanna|wish|need|mean|ask|asked|asking|trying|looking|going|you|to|for
+    \b(?:(?:dont|do not|didnt|did not|never|not sure (?:if|whether) i|not|no longer|no need
+    |rather not|havent|wont)
+    (?: (?:really|actually|want|wanna|wish|need|mean|ask|asked|asking|trying|looking|going
+    |you|to|for
     |a|an|the|my|any|it|order|talk|speak|with|real|live|be|transfer|connect|me)){0,7})[ ]
 """
 _REST_OF_CLAUSE = r"(?:(?! (?:but|just|i|only|please|where|when)\b)[^,.;!?\n]){0,60}"
-_REFUSED: dict[Intent, re.Pattern[str]] = {
+_REFUSABLE: dict[Intent, str] = {
+        (
+            "cancel_order",
+            "cancel|cancell?ing|cancell?ation|(?<=it )cancell?ed|cancell?ed (?:it|my)",
+        ),
+    "refund_request": "refund|return|money back",
+    "change_address": r"change (?:\w+ ){0,2}address",
+    "talk_to_human": _PERSON,
+}
+_REFUSED = {
     intent: pattern(rf"{_REFUSAL}(?:{subject})\b{_REST_OF_CLAUSE}")
-    for intent, subject in (
-        ("cancel_order", "cancel|cancell?ing|cancell?ation|(?<=it )cancell?ed"),
-        ("refund_request", "refund|return|money back"),
-        ("change_address", r"change (?:\w+ ){0,2}address"),
-        ("talk_to_human", _PERSON),
-    )
+    for intent, subject in _REFUSABLE.items()
 }
 # "Why did you not cancel it?" and "if you don't refund me" want the thing done.
-_REPROACH = pattern(r"\b(?:you|u|they|why|if|still|can|could|will|have|has)(?: \w+)? $")
-_POLICY = pattern(r"\b(?:polic(?:y|ies)|(?:return|refund) (?:window|period|rules)|cancell?ation fee)")
+_REPROACH = pattern(r"\b(?:(?:you|u|they|why|if)(?: \w+)?|still|can|could|it|site|app) $")
+_POLICY = pattern(r"""
+    \b(?:polic(?:y|ies)|(?:return|refund|cancell?ation) (?:window|period|rules|terms)
+    |(?:cancell?ation|restocking|return) (?:fee|charge|penalt)|^(?:what happens|what) if
+    |(?:cancel|return) (?:an order|an item|orders|items|something) (?:after|once|if|before|when)
+    |(?:what|which) (?:cases?|situations?|circumstances|conditions)
+    |how long (?:do |does |will )?(?:an? )?(?:refund|return|reimbursement)s? (?:\w+ )?take)
+""")
 _OWN_REQUEST = pattern(r"""
-    \b(?:(?:want|like|need|please|get) (?:an? |my |to (?:get an? )?)?(?:full )?
-    (?:refund|cancel|return|money)(?! polic)|(?:refund|cancel) (?:me|my|it|this|order))\b
+    (?:\b(?:want|like|need|please) (?:an? |my |to (?:get an? )?)?(?:full )?
+    (?:refund|cancel|return|money)(?! polic)
+    |(?:^|[,.;] |\b(?:so|just|you) )(?:refund|cancel) (?:me|my|it|this|order))\b
 """)
 
 
 def wants_person(text: str) -> bool:
     words = fold(text)
     return any(
-        not _NOT_A_WISH.search(words[: found.start()][-40:])
-        and not re.search(r"\b(?:dont|do not|no|not) $", words[: found.start()][-10:])
-        and not _OWN_PEOPLE.search(found[0])
+        not _NOT_A_WISH.search(words[: found.start()][-40:]) and not _OWN_PEOPLE.search(found[0])
         for found in _WANTS_PERSON.finditer(words)
     )
 

@@ -11,11 +11,12 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 from baton.vocabulary import Category, Intent, Priority, Sentiment
 from graph.understanding import cues, triage
 from graph.understanding.classifier import Classifier
-from graph.understanding.replies import Courtesy, read_courtesy
+from graph.understanding.replies import Courtesy, is_withdrawal, read_courtesy, says_thanks
 from graph.understanding.slots import Slots, read_slots
 from tools.embeddings import Embedder
 
-CONFIDENT = 0.5
+# Lenient, because nothing is changed before the customer has confirmed it.
+CONFIDENT = 0.45
 _BY_RULE = 0.95
 
 
@@ -52,7 +53,11 @@ class Interpreter:
         slots = read_slots(text)
         courtesy = read_courtesy(text)
         intent: Intent
-        intent, confidence = ("smalltalk", _BY_RULE) if courtesy else await self._intent(text, slots)
+        intent, confidence = (
+            ("smalltalk", _BY_RULE) if courtesy else await self._intent(text, slots)
+        )
+        if intent == "smalltalk" and not courtesy and says_thanks(text):
+            courtesy = "thanks"
         sentiment = triage.read_sentiment(text, intent)
         return Understanding(
             intent=intent,
@@ -68,9 +73,12 @@ class Interpreter:
         if cues.wants_person(text):
             return "talk_to_human", _BY_RULE
         ruled_out, rest = cues.drop_refusals(text)
-        if not re.search(r"[^\W\d_]{2}", rest):
+        has_words = re.search(r"[^\W\d_]{2}", rest)
+        if is_withdrawal(text) or (ruled_out and not has_words):
+            return "smalltalk", _BY_RULE  # It asks for nothing.
+        if not has_words:
             return ("ticket_status", _BY_RULE) if slots.ticket_id else ("out_of_scope", 0.0)
-        if cues.asks_about_policy(rest):
+        if cues.asks_about_policy(rest) and not slots.order_ids:
             return "question", _BY_RULE
 
         odds = await self.classifier.probabilities(rest)

@@ -60,7 +60,7 @@ _WITHDRAWAL = f"""
     |(?:(?:ill|i will|im going to|i want to|id like to|id rather|(?:ive |i have |i )?decided to) )?
     (?:just )?keep (?:{_ORDER}|(?:the|my) (?:(?:old|original|same) address|(?!money|refund)\\w+))
     |im keeping {_ORDER}|i take (?:it|that) back|leave {_ORDER}(?: as (?:it )?is)?
-    |never ?mind(?: that| it)?|nvm|(?:forget|scratch|scrap|disregard) (?:about )?(?:it|that)
+    |never ?mind(?: that)?|nvm|(?:forget|scratch|scrap|disregard) (?:about )?(?:it|that)
     |dont bother
 """
 _AROUND_WITHDRAWAL = f"""
@@ -69,6 +69,11 @@ _AROUND_WITHDRAWAL = f"""
     |(?:ive |i have |i )?changed my mind|i found it|it (?:just )?(?:arrived|came|turned up)
     |it works(?: now)?|all good|i like it
 """
+_ASKS_MORE = pattern(r"""
+    [?\d]|\b(?:refund|cancel|return|address|send|ship|replace|exchange|want|need|like|rather|instead
+    |but|if|unless|until|yet|only|give|make|get|tell|change |where|when|how|what|why|can|could|would
+    |human|person|agent|someone|credit|money|half|full)
+""")
 _COURTESIES: dict[Courtesy, str] = {
     "goodbye": """
         (?:good ?)?bye+|see (?:you|ya)(?: later)?|good ?night|take care|nothing else
@@ -101,7 +106,7 @@ def read_answer(text: str) -> Literal["yes", "no"] | None:
     """Yes or no, if that is all the message says. Money moves on a yes, so doubt is None."""
     words = _words(text)
     # "ok thanks" acknowledges what was said; it does not agree to it.
-    if "?" in fold(text) or re.match(r"(?:ok\w*|alright) (?:thank\w*|thx|ty)\b(?: you)?$", words):
+    if re.match(r"(?:ok\w*|alright) (?:thank\w*|thx|ty)\b(?: you)?$", words):
         return None
     kinds = _kinds_of_phrase(words, _ANSWER_PHRASES) - {"polite"}
     if kinds == {"yes"}:
@@ -111,15 +116,28 @@ def read_answer(text: str) -> Literal["yes", "no"] | None:
 
 def is_withdrawal(text: str) -> bool:
     """Whether the message takes back a request and asks for nothing new."""
-    # With the comma, "no, cancel it" cannot be read as the start of "no longer…" or "don't…".
+    # Without its comma, "don't, cancel it" would say the opposite.
     if re.search(r"\b(?:dont|do not) ?[,.!;]+ ?(?:cancel|refund|return)", fold(text)):
         return False
-    return "withdrawal" in _kinds_of_phrase(_words(text).replace(" ?", ""), _WITHDRAWAL_PHRASES)
+    if _withdraws(text):
+        return True
+    # A clause that names the request may come with a reason, in words that no list foresees.
+    clauses = re.split(r"[,.;!\n]| - |\b(?:because|since)\b", fold(text))
+    named = [c for c in clauses if re.search(f"{_REQUEST}|request|cancel", c) and _withdraws(c)]
+    return bool(named) and not any(_ASKS_MORE.search(c) for c in clauses if c not in named)
 
 
 def read_courtesy(text: str) -> Courtesy | None:
     kinds = _kinds_of_phrase(_words(text).replace(" ?", ""), _COURTESY_PHRASES)
     return next((courtesy for courtesy in _COURTESIES if courtesy in kinds), None)
+
+
+def says_thanks(text: str) -> bool:
+    return bool(re.search(r"\b(?:thank|thx|cheers|appreciate)", fold(text)))
+
+
+def _withdraws(text: str) -> bool:
+    return "withdrawal" in _kinds_of_phrase(_words(text).replace(" ?", ""), _WITHDRAWAL_PHRASES)
 
 
 def _words(text: str) -> str:

@@ -33,7 +33,9 @@ class Slots(BaseModel):
 _BLANK = "\0"
 _LINK = pattern(r"(?<![\w.+-])[\w.+-]+@[\w.-]+|\b(?:https?://|www\.)\S+")
 _LABEL = r"(?: ?(?:number|numbers|num|nos?|nr|id|ref|reference|is|was|are)\b| ?[#:.=-]){0,5}\s?"
-_TICKET = pattern(rf"(?<![\w-])#?t-?(\d{{3,9}})\b|\b(?:ticket|case){_LABEL}(?:t[ -]?)?(\d{{3,9}})\b")
+_TICKET = pattern(
+    rf"(?<![\w-])#?t-?(\d{{3,9}})\b|\b(?:ticket|case){_LABEL}(?:t[ -]?)?(\d{{3,9}})\b"
+)
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:[a-z]{0,5}(?:ry|ber|ch|il|st))?"
 _UNITS = r"""
@@ -58,9 +60,10 @@ _OTHER_NUMBERS = pattern(rf"""
     |my number)(?:{_LABEL})\+?\(?\d[\d ().-]{{5,16}}\d
     |\+\d[\d ().-]{{6,16}}\d|(?:\(\d{{3}}\) ?|\b\d{{3}}[ .-])\d{{3}}[ .-]\d{{4}}\b
     |\b\d{{3}}-\d{{4}}\b|\b0\d{{2,4}} \d{{3,6}}(?: \d{{3,4}})?\b|\b\d{{4}}(?:[ -]\d{{4}}){{3}}\b
-    |\b(?:zip|(?:zip|post|postal|pin) ?code|pin|tracking|card|ending(?: in| with)?|code|coupon|model
+    |\b(?:zip|(?:zip|post|postal|pin) ?code|pin|card|ending(?: in| with)?|code|coupon|model
     |sku|size|invoice|account|error|otp|room|apt|suite|item|product)
     (?: to| should be)?{_LABEL}[a-z]{{0,8}}-?\d[\w-]*
+    |\btracking{_LABEL}\w{{8,}}
     |\b\d{{4}}-\d\d-\d\d\b|\b\d\d?([/.-])\d\d?\1\d{{2,4}}\b|\b\d\d?/\d\d?\b|\b\d\d?:\d\d\b
     |\b{_MONTH}\.? (?:\d\d?(?:st|nd|rd|th)?\b(?:,? 20\d\d\b)?|20\d\d\b)
     |\b\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH}\b(?:,? 20\d\d\b)?|\b(?:in|since) 20[0-3]\d\b
@@ -68,16 +71,22 @@ _OTHER_NUMBERS = pattern(rf"""
     |(?<![\w.,]){NUMBER}(?:(?:-| to | or )\d{{1,3}})?[ -]?{_UNITS}
 """)
 _STATE_AND_ZIP = re.compile(r"(?<=[a-z]),? (?!ID|NO|IS|OF|OR|ON|TO)[A-Z]{2} \d{5}(?:-\d{4})?\b")
-_BARE_NUMBER = pattern(rf"(?<![\w.])(?P<sign>(?<![\w{_BLANK}-])-|minus )?(?P<digits>{NUMBER})(?!\w)")
+_BARE_NUMBER = pattern(
+    rf"(?<![\w.])(?P<sign>(?<![\w{_BLANK}-])-|minus )?(?P<digits>{NUMBER})(?!\w)"
+)
 
 _ABOUT_ORDERS = pattern(rf"""
     {_ORDER_WORD}|\b(?:where|track|status|cancel|refund|return|ship|deliver|arriv|package|parcel
-    |address|dispatch|update on|money back|happened|check|about|eta\b)
+    |address|dispatch|update on|money back|happened|check|about|eta\b|come|came|send|sent
+    |receiv|on (?:the|its) way)
 """)
 _ABOUT_REFUNDS = pattern(r"\b(?:refu?nd|reimburs|back\b|credit|overcharg|owe)")
 _BEFORE_AN_ORDER = pattern(r"\b(?:where(?:'?s| is)|track|status(?: of| for| on)?|cancel) $")
-_OF_AN_ORDER = pattern(rf"(?: back)? (?:on|of|from|for|off) (?:my |the )?(?:{_ORDER_WORD}|[#\d\0])")
-_AFTER_A_SUM = pattern(r" (?:on|of|from|for|off) $")
+_BEFORE_A_LARGE_SUM = pattern(r"\b(?:make (?:it|that)|(?:refund|give|owe) me) $")
+_OF_AN_ORDER = pattern(
+    rf"(?: back)? (?:on|of|from|for|off) (?:my |the )?(?:{_ORDER_WORD}|#|\d{{4}})"
+)
+_PREPOSITION = pattern(r" (?:on|of|from|for|off) $")
 _COUNTS_THINGS = pattern(r"""
     [ ](?:of (?:them|these|those|the (?!order))|(?!(?:on|of|from|for|off|back|more|extra|please
     |pls|plz|instead|to|and|or|but|not|is|would|will|then|now|as|because|since|refund|refunded|i
@@ -85,9 +94,10 @@ _COUNTS_THINGS = pattern(r"""
 """)
 _WHOLE = pattern(r"""
     \b(?:(?:full|whole|entire|complete|total)(?:ly)? (?:refund|amount|order|thing|price|sum|lot)
-    |in full|fully|everything(?! (?:is|was|else|but|except)\b)|all of (?:it|them|my money)|it all
+    |in full|fully|(?:refund|return|for|want|cancel) everything(?! (?:else|but|except)\b)
+    |everything back|all of (?:it|them|my money)|it all
     |all (?:my|the) money|refund all|the rest|what'?s left|remaining|remainder)\b|\b100 ?% (?:refund
-    |back)|refund 100 ?%|^(?:all|full|whole|the total)(?: please)?\W*$
+    |back)|refund 100 ?%|^(?:all|full|whole|everything|the total)(?: please)?\W*$
 """)
 _HALF = pattern(r"\bhalf\b(?![ -](?:an? )?(?:hour|day|week|month|year|empty|broken))|\b50 ?%")
 _DENIED = pattern(r"\b(?:not|n't|dont|no need for|instead of)(?: [a-z]+){0,3} $|n't \w+ (?:\w+ )?$")
@@ -131,7 +141,7 @@ def read_slots(text: str) -> Slots:
     message.take(_STATE_AND_ZIP)
     marked = [found["id"] or found["lettered"] for found in message.take(_MARKED_ORDER)]
     order_ids = labelled + marked
-    about_orders = bool(order_ids or _ABOUT_ORDERS.search(text))
+    about_orders = bool(order_ids or address or _ABOUT_ORDERS.search(text))
     about_refunds = bool(_ABOUT_REFUNDS.search(text))
 
     numbers = []
@@ -144,7 +154,7 @@ def read_slots(text: str) -> Slots:
         mention = Mention(-value if found["sign"] else value, None, before, after)
         if _is_sum(found, mention, about_refunds=about_refunds, order_known=bool(order_ids)):
             mentions[found.start()] = mention
-        elif about_orders and _is_order(digits, mention):
+        elif _is_order(digits, mention, about_orders=about_orders, order_known=bool(order_ids)):
             order_ids.append(digits)
         else:
             numbers.append(found[0])
@@ -197,23 +207,32 @@ def _is_sum(
     if len(digits) <= 3:
         if _BEFORE_AN_ORDER.search(mention.before):
             return False
-        if len(digits) == 3 and _AFTER_A_SUM.search(mention.before) and not order_known:
+        if len(digits) == 3 and _PREPOSITION.search(mention.before) and not order_known:
             return bool(re.search(r"refund of $", mention.before, re.IGNORECASE))
-        return mention.is_asked_for or mention.is_background or (about_refunds and order_known)
+        is_rival = about_refunds and mention.before.endswith((" or ", " and "))
+        is_sum = mention.is_asked_for or mention.is_background or is_rival
+        return is_sum or (about_refunds and order_known)
+    if order_known and about_refunds and re.search(r"[\d\0] for $", mention.before):
+        return True
     # Four digits or more are an order unless the sentence has its order elsewhere.
     return mention.is_asked_for and bool(
         _OF_AN_ORDER.match(mention.after)
-        or re.search(r"\bmake (?:it|that) $", mention.before)
-        or (order_known and about_refunds and re.search(r"\b(?:me|refund of) $", mention.before))
+        or _BEFORE_A_LARGE_SUM.search(mention.before)
+        or (order_known and mention.after.startswith(" back"))
     )
 
 
-def _is_order(digits: str, mention: Mention) -> bool:
-    if re.search(r"\b(?:paid|spent|costs?|charged|worth|not|to|under|over) $", mention.before):
+def _is_order(digits: str, mention: Mention, *, about_orders: bool, order_known: bool) -> bool:
+    if order_known and len(digits) >= 10:  # Beside an order number, this is a phone number.
         return False
+    if re.search(r"\b(?:paid|spent|costs?|charged|worth|not|under|over) $", mention.before):
+        return False
+    follows_preposition = bool(_PREPOSITION.search(mention.before))
     if len(digits) == 3:
-        return bool(_BEFORE_AN_ORDER.search(mention.before) or _AFTER_A_SUM.search(mention.before))
-    return 4 <= len(digits) <= 12
+        return bool(_BEFORE_AN_ORDER.search(mention.before)) or (
+            about_orders and follows_preposition
+        )
+    return len(digits) > 3 and (about_orders or follows_preposition)
 
 
 def _says(phrase: re.Pattern[str], text: str) -> bool:

@@ -13,10 +13,10 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Lower case and no apostrophes: "Don’t" and "dont" are one word."""
+    """Lower case and no apostrophes: "Don't" and "dont" are one word."""
     return tidy(text).casefold().replace("'", "")
 
 
 def pattern(source: str) -> re.Pattern[str]:
     """Compile a pattern written over several lines. Unlike re.VERBOSE, spaces count."""
-    return re.compile("".join(line.strip() for line in source.splitlines()), re.IGNORECASE)
+    return re.compile(re.sub(r"\s*\n\s*", "", source), re.IGNORECASE)

@@ -17,7 +17,8 @@ _HARSH = pattern(r"""
     |incompetent|scam|rip ?off|a joke|fed up|sick (?:of|and tired)|had enough|never again|angry
     |terrible|horrible|garbage|bullshit|stupid|shameful|hate)\b
 """)
-_SWEARING = pattern(r"\b(?:f+u+c?k\w*|f\*+\w*|shit\w*|(?:god)?damn\w*|wtf|bloody|crap\w*)")
+_SWEARING = pattern(r"\b(?:f+u+c?k|f\*+|shit|(?:god)?damn|wtf|bloody|crap)")
+_OBSCENITY = pattern(r"\bf(?:u+c?k|\*)")
 _UNHAPPY = pattern(r"""
     \b(?:disappoint\w*|unhappy|not (?:happy|satisfied|impressed|good)|upset|annoy\w*|frustrat\w*
     |awful|poor|bad|rude|broken|damaged|defective|faulty|cracked|still (?:not|no|waiting|havent
@@ -28,19 +29,23 @@ _PLEASED = pattern(r"""
     |brilliant|appreciated?|happy|fantastic|helpful)\b
 """)
 _URGENT = pattern(r"""
-    \b(?:charge-?backs?|(?:do|file|filing|start|raise|open)(?: a)? (?:charge back|dispute)
+    \b(?:charge-?backs?(?! polic)|(?:do|file|filing|start|raise|open)(?: a)? (?:charge back|dispute)
     |disput(?:e|ed|ing) (?:the|this|that|my) (?:charge|payment|transaction)s?
     |disput(?:e|ed|ing) (?:it|this) with|(?:bank|card company) to reverse
-    |(?:my|a|our) (?:lawyer|attorney|solicitor)s?(?! (?:friend|by trade))(?<!am a lawyer)
-    (?<!im a lawyer)|legal (?:action|notice|proceedings|steps)|lawsuit
+    |(?:from|to|call|calling|contact\w*|get|getting|hire|hiring|involve|involving|with)
+    [ ](?:my|a|our) (?:lawyer|attorney|solicitor)s?
+    |(?:my|our) (?:lawyer|attorney|solicitor)s? (?:will|is going|says|has)|legal (?:action
+    |notice|proceedings|steps)|lawsuit
     |(?:sue|suing) (?:you|your|u|the company|this company)|(?:will|ill|going to|gonna) sue
     |small claims|(?:you|this|it) (?:to|in) court|consumer (?:court|forum)|trading standards
     |report(?:ing)? (?:you|this) to the (?:police|bbb|ftc|authorities|better business)
     |(?:caught|catches|catching|went|set \w+(?: \w+)?) (?:on )?fire|(?:is|was|its) on fire
-    |(?:started|caused) a fire|(?:a|real) (?:fire|safety|choking) hazard|in(?:to)? flames
+    |(?:started|caused) a fire|(?:its|is|thats) a (?:real |serious )?(?:fire|safety
+    |choking) hazard|in(?:to)? flames
     |(?:started|is|was|keeps|began) (?:smoking|sparking|melting)|sparked|sparks (?:came|flew|from)
     |smoke (?:is |was |started )?(?:came|coming)|burning smell|smells? (?:like|of) (?:burning|smoke)
-    |(?:got|gave \w+(?: \w+)?) an? (?:electric(?:al)? )?shock|electrocuted|exploded
+    |(?:got|gave \w+(?: \w+)?) an electric(?:al)? shock|shock (?:from|off) the (?:lamp|plug|switch)
+    |electrocuted|exploded
     |(?:burn(?:ed|t)|cut|injured) (?:my|his|her) (?:hand|finger|arm|foot|skin|son|daughter|child)s?
     |(?:was|got|been) (?:injured|hurt|burned)|(?:had an?|severe) allergic reaction|choked
     |(?:been|was|got|is|account|someone|somebody) (?:hacked|compromised)
@@ -52,10 +57,14 @@ _URGENT = pattern(r"""
     |identity theft|card (?:was|got|has been) stolen)\b
 """)
 _PRESSING = pattern(r"""
-    \b(?:urgent(?:ly)?|asap|immediately|emergency|right (?:now|away)|(?:charged|billed)(?: me)? twice
+    \b(?:urgent(?:ly)?|asap|immediately|emergency|right (?:now|away)|(?:charged|billed)
+    (?: me)? twice
     |double charged|(?:second|third|fourth|\d(?:nd|rd|th)) time)\b
 """)
-_NEGATION = pattern(r"\b(?:not|never|no|dont|wont|isnt|wasnt|nobody)(?: [a-z]+){0,3} $")
+_NEGATION = pattern(
+    r"\b(?:not|never|no|dont|wont|isnt|wasnt|nobody)(?: (?!(?:and|but|so|or|i|ill|im|we
+    |it)\b)[a-z]+){0,3} $"
+)
 _TOPICS: dict[Category, re.Pattern[str]] = {
     "account": pattern(r"""
         \b(?:(?<!bank )account|password|log ?in|sign ?(?:in|up)|username|newsletter|unsubscribe
@@ -78,8 +87,9 @@ def read_sentiment(text: str, intent: Intent) -> Sentiment:
     swears = bool(_SWEARING.search(words))
     letters = re.findall(r"[A-Za-z]", text)
     shouts = len(letters) > 12 and sum(map(str.isupper, letters)) > 0.7 * len(letters)
-    heat = harsh + swears + (shouts or "!!" in text)
-    if _affirmed(_FURY, words) or (harsh and heat >= 3) or (harsh and (swears or shouts)):
+    # One harsh word is a complaint. Shouted, sworn or piled up, it is anger.
+    heat = harsh + swears + ("!!" in text) + 2 * (shouts or bool(_OBSCENITY.search(words)))
+    if _affirmed(_FURY, words) or (harsh and heat >= 3):
         return "angry"
     if harsh or swears or intent == "complaint" or _affirmed(_UNHAPPY, words):
         return "negative"

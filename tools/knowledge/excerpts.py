@@ -24,9 +24,12 @@ class Excerpt:
     text: str
 
     @property
+    def topic(self) -> str:
+        return self.heading or self.article.title
+
+    @property
     def searchable(self) -> str:
-        heading = "" if self.heading == self.article.title else self.heading
-        return "\n".join(part for part in (self.article.title, heading, self.text) if part)
+        return "\n".join(dict.fromkeys((self.article.title, self.topic, self.text)))
 
 
 def cut(article: Article) -> Iterator[Excerpt]:

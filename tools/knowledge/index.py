@@ -15,8 +15,14 @@ from tools.knowledge.files import read_articles
 from tools.knowledge.keywords import Keywords
 
 KEYWORD_WEIGHT = 0.2
+TOPIC_WEIGHT = 0.5
+
+# A passage answers when it means much the same as the question, has the question's rare words,
+# and leads the next article. Meaning alone takes any question about lamps for one about bulbs.
 COVERAGE_WEIGHT = 0.4
-ENOUGH_EVIDENCE = 0.62
+LEAD_WEIGHT = 0.5
+CLEAR_LEAD = 0.25
+ENOUGH_EVIDENCE = 0.76
 
 
 class Passage(BaseModel):
@@ -42,6 +48,7 @@ class Knowledge:
         self._excerpts = [excerpt for article in articles for excerpt in cut(article)]
         texts = [excerpt.searchable for excerpt in self._excerpts]
         self._vectors = embedder.embed_corpus(texts)
+        self._topics = embedder.embed_corpus([excerpt.topic for excerpt in self._excerpts])
         self._keywords = Keywords(texts) if texts else None
 
     @classmethod
@@ -59,13 +66,17 @@ class Knowledge:
         if not matches:
             return None
         best = matches[0]
-        evidence = best.passage.similarity + COVERAGE_WEIGHT * best.coverage
+        lead = min(best.score - matches[1].score, CLEAR_LEAD) if matches[1:] else CLEAR_LEAD / 2
+        evidence = best.passage.similarity + COVERAGE_WEIGHT * best.coverage + LEAD_WEIGHT * lead
         return best.passage if evidence >= ENOUGH_EVIDENCE else None
 
     async def _matches(self, question: str, limit: int) -> list[_Match]:
         if self._keywords is None or not question.strip():
             return []
-        similarities = cosines(self._vectors, await self._embedder.embed(question))
+        asked = await self._embedder.embed(question)
+        similarities = cosines(self._vectors, asked)
+        # A short question is often nearer to a heading than to the paragraph under it.
+        similarities += TOPIC_WEIGHT * np.maximum(cosines(self._topics, asked) - similarities, 0)
         scores = similarities + KEYWORD_WEIGHT * self._keywords.scores(question)
         matches: dict[str, _Match] = {}
         for position in np.argsort(-scores, kind="stable").tolist():

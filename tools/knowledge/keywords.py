@@ -15,7 +15,8 @@ from tools.embeddings import Vectors
 
 _CHATTER = (
     "hi hello hey please pls plz thanks thank want wanted would could like know tell need get "
-    "wondering question help possible guys also u ur im dont cant us much many"
+    "wondering question help possible guys also u ur im ive dont doesnt cant isnt whats "
+    "us much many"
 )
 _STOPWORDS = frozenset(STOPWORDS_EN_PLUS) | frozenset(_CHATTER.split())
 _STEMMER = SnowballStemmer("english")
@@ -40,13 +41,13 @@ class Keywords:
 
     def coverage(self, question: str, position: int) -> float:
         """The share of the question's words that one text has, the rare ones counting most."""
-        texts = len(self._vocabularies)
-        weights = {
-            stem: math.log(1 + (texts + 1) / (self._frequency[stem] + 1))
-            for stem in _stems(question)
-        }
+        weights = {stem: self._weight(self._frequency[stem]) for stem in _stems(question)}
         found = sum(weights[stem] for stem in weights.keys() & self._vocabularies[position])
-        return found / sum(weights.values()) if weights else 0.0
+        # One common word, such as "lamp" in a lamp shop, is not a whole question's worth.
+        return found / max(sum(weights.values()), self._weight(1))
+
+    def _weight(self, frequency: int) -> float:
+        return math.log(1 + (len(self._vocabularies) + 1) / (frequency + 1)) ** 2
 
 
 def _stems(text: str) -> list[str]:
