@@ -47,7 +47,7 @@ MONEY = pattern(rf"""
 
 _ASKED_BEFORE = pattern(r"""
     \b(?:refund(?:ed)?|refnd|refun|reimburse|credit|give|send|get|want|like|need|take|accept|owe
-    |make (?:it|that)|change (?:it|that) to|how about|what about|meant?|only|just|another|do
+    |make (?:it|that)|change (?:it|that) to|how about|what about|meant?|only|just|another
     |overcharged|settle for|ask(?:ed|ing)? for|amount(?: is)?|say|partial)
     (?: (?:me|us|back|of|for|by|the|a|my|just|only|about|around|extra|additional|further)){0,3}
     :? $

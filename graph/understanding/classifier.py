@@ -40,7 +40,7 @@ class Classifier:
         weights = (inverse @ targets).astype(np.float32)
         self._weights = np.ascontiguousarray(weights.T)
 
-        left_out: Vectors = targets - weights / np.diag(inverse)[:, None]
+        left_out = (targets - weights / np.diag(inverse)[:, None]).astype(np.float32)
         rows = np.arange(len(texts))
         self._scale = max(
             range(2, 20), key=lambda scale: np.log(_softmax(scale * left_out)[rows, labels]).sum()
@@ -70,7 +70,7 @@ def _grams(text: str) -> Vectors:
 
 def _kernel(meaning: Vectors, spelling: Vectors) -> Vectors:
     likeness = (1 - SPELLING_WEIGHT) * meaning + SPELLING_WEIGHT * spelling
-    return np.exp(SHARPNESS * (likeness - 1)).astype(np.float32)
+    return np.asarray(np.exp(SHARPNESS * (likeness - 1)), dtype=np.float32)
 
 
 def _unit(rows: Vectors) -> Vectors:

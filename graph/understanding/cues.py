@@ -1,7 +1,5 @@
 """Wording that settles an intent where embeddings are weak: negation, and a wish in passing."""
 
-import re
-
 from baton.vocabulary import Intent
 from graph.understanding.text import fold, pattern
 
@@ -45,10 +43,7 @@ _REFUSAL = r"""
 """
 _REST_OF_CLAUSE = r"(?:(?! (?:but|just|i|only|please|where|when)\b)[^,.;!?\n]){0,60}"
 _REFUSABLE: dict[Intent, str] = {
-        (
-            "cancel_order",
-            "cancel|cancell?ing|cancell?ation|(?<=it )cancell?ed|cancell?ed (?:it|my)",
-        ),
+    "cancel_order": "cancel|cancell?ing|cancell?ation|(?<=it )cancell?ed|cancell?ed (?:it|my)",
     "refund_request": "refund|return|money back",
     "change_address": r"change (?:\w+ ){0,2}address",
     "talk_to_human": _PERSON,

@@ -40,7 +40,8 @@ _TICKET = pattern(
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sept?|oct|nov|dec)(?:[a-z]{0,5}(?:ry|ber|ch|il|st))?"
 _UNITS = r"""
     (?:(?:business |working |more )?(?:days?|nights?|weeks?|months?|years?|yrs?|hours?|hrs?
-    |minutes?|mins?|times)|%|percent|cm|mm|m|inch(?:es)?|ft|feet|kgs?|g|lbs?|oz|ml|w|watts?|v|volts?
+    |minutes?|mins?|times)|%|percent|cm|mm|m|inch(?:es)?|ft|foot|feet
+    |kgs?|g|lbs?|oz|ml|w|watts?|v|volts?
     |lumens?|k|pcs|pieces?|units?|items|thread|am|pm|st|nd|rd|th|stars?)(?![a-z])
 """
 _ID = rf"""
@@ -67,12 +68,17 @@ _OTHER_NUMBERS = pattern(rf"""
     |\b\d{{4}}-\d\d-\d\d\b|\b\d\d?([/.-])\d\d?\1\d{{2,4}}\b|\b\d\d?/\d\d?\b|\b\d\d?:\d\d\b
     |\b{_MONTH}\.? (?:\d\d?(?:st|nd|rd|th)?\b(?:,? 20\d\d\b)?|20\d\d\b)
     |\b\d\d?(?:st|nd|rd|th)? (?:of )?{_MONTH}\b(?:,? 20\d\d\b)?|\b(?:in|since) 20[0-3]\d\b
-    |\b\d{{1,4}}(?: ?(?:[x×*]|by) ?\d{{1,4}}){{1,2}}
+    |\b\d{{1,4}}(?:\.\d)?(?: ?(?:[x×*]|by) ?\d{{1,4}}(?:\.\d)?){{1,2}}
+    |\b\d{{5,6}} is (?:my|the|our) (?:zip|pin|post)
     |(?<![\w.,]){NUMBER}(?:(?:-| to | or )\d{{1,3}})?[ -]?{_UNITS}
 """)
-_STATE_AND_ZIP = re.compile(r"(?<=[a-z]),? (?!ID|NO|IS|OF|OR|ON|TO)[A-Z]{2} \d{5}(?:-\d{4})?\b")
+# Case matters here: capitals are all that tell "to Pune 411001" from "to cancel 411001".
+_PLACE_AND_POSTCODE = re.compile(
+    r"(?<=[a-z]),? (?!ID|NO|IS|OF|OR|ON|TO)[A-Z]{2} \d{5}(?:-\d{4})?\b"
+    r"|\b(?:to|in|at) (?:(?!Cancel|Track|Re(?:fund|turn)|Check)[A-Z][a-z]+,? ){1,3}\d{5,6}\b"
+)
 _BARE_NUMBER = pattern(
-    rf"(?<![\w.])(?P<sign>(?<![\w{_BLANK}-])-|minus )?(?P<digits>{NUMBER})(?!\w)"
+    rf"(?<![\w.])(?P<sign>(?<![\w{_BLANK}-])-|minus )?(?P<digits>{NUMBER})(?!\w|-[a-z])"
 )
 
 _ABOUT_ORDERS = pattern(rf"""
@@ -138,7 +144,7 @@ def read_slots(text: str) -> Slots:
     message = _Message(amounts.spell_in_digits(message.unread))
     mentions = dict(_take_money(message))
     message.take(_OTHER_NUMBERS)
-    message.take(_STATE_AND_ZIP)
+    message.take(_PLACE_AND_POSTCODE)
     marked = [found["id"] or found["lettered"] for found in message.take(_MARKED_ORDER)]
     order_ids = labelled + marked
     about_orders = bool(order_ids or address or _ABOUT_ORDERS.search(text))
@@ -202,8 +208,10 @@ def _is_sum(
     found: re.Match[str], mention: Mention, *, about_refunds: bool, order_known: bool
 ) -> bool:
     digits = found["digits"]
-    if found["sign"] or not digits.isdigit():
+    if found["sign"] or re.search(r"[.,]\d\d$", digits):
         return True
+    if not digits.isdigit():
+        return about_refunds or mention.is_asked_for
     if len(digits) <= 3:
         if _BEFORE_AN_ORDER.search(mention.before):
             return False

@@ -36,7 +36,7 @@ _URGENT = pattern(r"""
     [ ](?:my|a|our) (?:lawyer|attorney|solicitor)s?
     |(?:my|our) (?:lawyer|attorney|solicitor)s? (?:will|is going|says|has)|legal (?:action
     |notice|proceedings|steps)|lawsuit
-    |(?:sue|suing) (?:you|your|u|the company|this company)|(?:will|ill|going to|gonna) sue
+    |(?:sue|suing) (?:you|your|u|the company|this company)|(?<=ill )sue|(?:going to|gonna) sue
     |small claims|(?:you|this|it) (?:to|in) court|consumer (?:court|forum)|trading standards
     |report(?:ing)? (?:you|this) to the (?:police|bbb|ftc|authorities|better business)
     |(?:caught|catches|catching|went|set \w+(?: \w+)?) (?:on )?fire|(?:is|was|its) on fire
@@ -61,10 +61,10 @@ _PRESSING = pattern(r"""
     (?: me)? twice
     |double charged|(?:second|third|fourth|\d(?:nd|rd|th)) time)\b
 """)
-_NEGATION = pattern(
-    r"\b(?:not|never|no|dont|wont|isnt|wasnt|nobody)(?: (?!(?:and|but|so|or|i|ill|im|we
-    |it)\b)[a-z]+){0,3} $"
-)
+_NEGATION = pattern(r"""
+    (?<!you )\b(?:not|never|no|dont|wont|isnt|wasnt|nobody)
+    (?: (?!(?:and|but|so|or|i|ill|im|we|it)\b)[a-z]+){0,3} $
+""")
 _TOPICS: dict[Category, re.Pattern[str]] = {
     "account": pattern(r"""
         \b(?:(?<!bank )account|password|log ?in|sign ?(?:in|up)|username|newsletter|unsubscribe

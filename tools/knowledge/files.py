@@ -79,7 +79,7 @@ def _decode(file: Path) -> str:
     text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if text is None:
         raise SetupError(f"{file} is not text that Baton can read. Save it as UTF-8.")
-    return re.sub(r"\r\n?", "\n", str(text)).replace("\ufeff", "")
+    return re.sub(r"\r\n?", "\n", str(text)).replace("\ufeff", "").replace("\xa0", " ")
 
 
 def _read_markdown(file: Path, name: str) -> Iterator[tuple[int, Article]]:
