@@ -5,6 +5,7 @@ BatonError
 ├── NotFound         no such thing, or not this customer's
 ├── Refused          the other side said no; never try again
 ├── Unavailable      nothing happened; try again later
+│   └── Outage       the same, and the dependency's breaker is open
 ├── OutcomeUnknown   a write may have happened; look it up before anything else
 └── FenceLost        another worker has the conversation; stop at once
 """
@@ -32,13 +33,24 @@ class Unavailable(BatonError):
         self.retry_after = retry_after
 
 
+class Outage(Unavailable):
+    pass
+
+
 class OutcomeUnknown(BatonError):
     def __init__(
-        self, cause: str, *, still_running: bool = True, retry_after: float | None = None
+        self,
+        cause: str,
+        *,
+        still_running: bool = True,
+        accepted: bool = False,
+        retry_after: float | None = None,
     ) -> None:
         super().__init__(cause)
         # False once the other side has answered, so that a look-up can be believed at once.
         self.still_running = still_running
+        # True when it said yes but gave no receipt. Such a write is never sent again.
+        self.accepted = accepted
         self.retry_after = retry_after
 
 

@@ -1,0 +1,2 @@
+web: baton web
+worker: baton worker

@@ -1,0 +1,96 @@
+"""What an action is: a write that is confirmed, ruled on, perhaps approved, and made once."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, Generic, Literal, TypeVar
+
+from pydantic import BaseModel, ConfigDict
+
+from baton.model import Value
+from baton.money import Money
+from baton.people import Person
+
+Params = TypeVar("Params", bound=BaseModel)
+Subject = TypeVar("Subject")
+Decision = Literal["auto_approve", "needs_approval", "escalate", "deny"]
+
+
+class Receipt(Value):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    id: str
+    status: Literal["succeeded", "pending", "failed"]
+
+
+class Ruling(Value):
+    decision: Decision
+    row: str
+    reason: str = ""  # of a denial, in words for the customer
+
+
+class Assessment(Value):
+    """An action as it would be made now, and what the policy says of it."""
+
+    ruling: Ruling
+    params: dict[str, Any]  # with nothing left open, so that what is confirmed is exact
+    amount: Money | None = None  # the money that it moves
+    editable: bool = False
+    name: str  # "a refund of $20.00 on order 1001"
+    question: str  # asks the customer to confirm
+    done: str  # said only from a receipt
+    facts: dict[str, str] = {}  # for staff's cards
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Another action on the same target, from any conversation."""
+
+    kind: str
+    amount: Decimal
+    state: Literal["waiting", "under_way", "done"]
+    receipt_id: str | None = None
+
+
+@dataclass(frozen=True)
+class Exposure:
+    """What the ledger holds against a target and a customer, apart from the action in hand."""
+
+    claims: tuple[Claim, ...] = ()
+    automatic: tuple[Money, ...] = ()  # this customer's, of this kind, in the last 30 days
+
+
+class Action(ABC, Generic[Params, Subject]):
+    kind: str
+    params: type[Params]
+    dependency: str  # names the breaker that its calls go through
+
+    @abstractmethod
+    def target(self, params: Params) -> str:
+        """Name what is changed. Actions on one target share a ledger."""
+
+    @abstractmethod
+    async def load(self, customer: Person, params: Params) -> Subject:
+        """Read the target as it is now. Raise NotFound unless it is this customer's."""
+
+    @abstractmethod
+    def assess(
+        self, params: Params, subject: Subject, exposure: Exposure, asked_at: datetime
+    ) -> Assessment:
+        """Rule on the request. Pure: it is called again whenever the ledger has moved."""
+
+    @abstractmethod
+    async def execute(self, params: Params, key: str) -> Receipt:
+        """Make one attempt. Raise Refused, Unavailable or OutcomeUnknown."""
+
+    @abstractmethod
+    async def look_up(self, params: Params, key: str) -> Receipt | None:
+        """Fetch the receipt of the write made with this key, or None if there never was one."""
+
+    def lowered(self, params: Params, amount: Decimal) -> Params:
+        """The same request for less. Called only where the assessment was editable."""
+        return params.model_copy(update={"amount": amount})
+
+
+AnyAction = Action[Any, Any]

@@ -1,0 +1,78 @@
+"""Every Redis key that Baton writes. docs/storage.md gives the bound on each."""
+
+PREFIX = "baton"
+
+FORMAT = f"{PREFIX}:format"
+SAVER = f"{PREFIX}:saver"
+DOCKET = f"{PREFIX}:docket"
+WORK = f"{PREFIX}:work"
+TIMERS = f"{PREFIX}:timers"
+UNREADABLE = f"{PREFIX}:unreadable"
+PROBLEMS = f"{PREFIX}:problems"
+TICKET_COUNTER = f"{PREFIX}:ticket-counter"
+LEDGER_VERSION = f"{PREFIX}:ledger-version"
+AUTOMATIC_TODAY = f"{PREFIX}:automatic-today"
+PAUSED = f"{PREFIX}:paused"
+SAMPLE_SHOP = f"{PREFIX}:sample-shop"
+SEARCH_CHECKPOINTS = f"{PREFIX}:search-checkpoint"
+SEARCH_WRITES = f"{PREFIX}:search-write"
+
+
+def conversation(conversation_id: str) -> str:
+    return f"{PREFIX}:conversation:{conversation_id}"
+
+
+def inbox(conversation_id: str) -> str:
+    return f"{PREFIX}:inbox:{conversation_id}"
+
+
+def outbox(conversation_id: str) -> str:
+    return f"{PREFIX}:outbox:{conversation_id}"
+
+
+def alias(name: str) -> str:
+    return f"{PREFIX}:alias:{name}"
+
+
+def seen(event_id: str) -> str:
+    return f"{PREFIX}:seen:{event_id}"
+
+
+def rate(person_id: str) -> str:
+    return f"{PREFIX}:rate:{person_id}"
+
+
+def channel_hold(channel: str) -> str:
+    return f"{PREFIX}:hold:{channel}"
+
+
+def ticket(ticket_id: str) -> str:
+    return f"{PREFIX}:ticket:{ticket_id}"
+
+
+def timeline(ticket_id: str) -> str:
+    return f"{PREFIX}:timeline:{ticket_id}"
+
+
+def money_audit(ticket_id: str) -> str:
+    return f"{PREFIX}:money-audit:{ticket_id}"
+
+
+def tickets_of(person_id: str) -> str:
+    return f"{PREFIX}:tickets-of:{person_id}"
+
+
+def ledger(target: str) -> str:
+    return f"{PREFIX}:ledger:{target}"
+
+
+def automatic(kind: str, customer: str) -> str:
+    return f"{PREFIX}:automatic:{kind}:{customer}"
+
+
+def breaker(dependency: str) -> str:
+    return f"{PREFIX}:breaker:{dependency}"
+
+
+def checkpoints(thread_id: str) -> str:
+    return f"{PREFIX}:checkpoints:{thread_id}"

@@ -1,0 +1,131 @@
+"""The command line. Each command imports what it needs, so that --help is quick."""
+
+import asyncio
+import json
+import logging
+from collections.abc import Callable, Coroutine
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from baton.errors import SetupError
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+app = typer.Typer(
+    help="Baton: a self-hosted support bot for Slack.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, tokens among them
+)
+InDemo = Annotated[bool, typer.Option("--demo", help="Use the demo's data.")]
+
+
+class ChatPlatform(StrEnum):
+    SLACK = "slack"
+
+
+@app.command()
+def demo(
+    fresh: Annotated[bool, typer.Option("--fresh", help="Forget the last demo first.")] = False,
+    browser: Annotated[bool, typer.Option(help="Open the page, when run in a terminal.")] = True,
+) -> None:
+    """Try Baton in a browser, with a sample shop and no accounts."""
+    from bot.demo.run import run_demo
+
+    run_command(lambda settings: run_demo(settings, fresh=fresh, browser=browser), in_demo=True)
+
+
+@app.command()
+def run() -> None:
+    """Run the listener and a worker in one process."""
+    from bot.process import serve
+
+    run_command(lambda settings: serve("run", settings, settings.port))
+
+
+@app.command()
+def web() -> None:
+    """Run a listener, which stores what Slack sends."""
+    from bot.process import serve
+
+    run_command(lambda settings: serve("web", settings, settings.port))
+
+
+@app.command()
+def worker(
+    port: Annotated[int | None, typer.Option(help="Serve /healthz and /metrics here.")] = None,
+) -> None:
+    """Run a worker, which answers what the listeners store."""
+    from bot.process import serve
+
+    run_command(lambda settings: serve("worker", settings, port))
+
+
+@app.command()
+def manifest(
+    platform: ChatPlatform,
+    url: Annotated[
+        str | None, typer.Option(help="Baton's public HTTPS address. Without it: Socket Mode.")
+    ] = None,
+) -> None:
+    """Print the manifest that creates the Slack app."""
+    from bot.slack.manifest import manifest as slack_manifest
+
+    if url and not url.startswith("https://"):
+        raise typer.BadParameter(
+            "Slack needs an address that starts with https://", param_hint="--url"
+        )
+    print(json.dumps(slack_manifest(url), indent=2))
+
+
+@app.command()
+def ticket(
+    ticket_id: Annotated[str, typer.Argument(metavar="ID", help="Such as T-1042.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print it as JSON.")] = False,
+    in_demo: InDemo = False,
+) -> None:
+    """Print a ticket's timeline: what was said, decided and paid."""
+    from bot.records import print_ticket
+
+    run_command(
+        lambda settings: print_ticket(settings, ticket_id, as_json=as_json), in_demo=in_demo
+    )
+
+
+@app.command()
+def pause(in_demo: InDemo = False) -> None:
+    """Send every write to staff for approval, on all workers, from now on."""
+    from bot.records import set_paused
+
+    run_command(lambda settings: set_paused(settings, True), in_demo=in_demo)
+    print("Automatic writes are paused. `baton resume` allows them again.")
+
+
+@app.command()
+def resume(in_demo: InDemo = False) -> None:
+    """Let the policy act without staff again."""
+    from bot.records import set_paused
+
+    run_command(lambda settings: set_paused(settings, False), in_demo=in_demo)
+    print("Automatic writes are allowed again. What already waits for staff stays with them.")
+
+
+def run_command(
+    command: Callable[["Settings"], Coroutine[None, None, None]],
+    *,
+    in_demo: bool = False,
+    quiet: bool = False,
+) -> None:
+    from bot.logs import set_up_logs
+    from bot.settings import Settings
+
+    set_up_logs(logging.WARNING if quiet else logging.INFO)
+    try:
+        settings = Settings.load()
+        asyncio.run(command(settings.for_demo() if in_demo else settings))
+    except* SetupError as errors:
+        typer.echo(errors.exceptions[0], err=True)
+        raise SystemExit(1) from None

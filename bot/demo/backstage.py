@@ -1,0 +1,86 @@
+"""What the demo shows behind the scenes: each turn's path, and the shop's money."""
+
+import signal
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+
+from baton.money import Money
+from baton.wording import Wording
+from bot.demo.cast import CUSTOMERS, STAFF
+from bot.demo.worker import WorkerProcess
+from bot.sandbox.page import BackstageView, OrderRow, Payment, Turn
+from bot.slack.directory import person_id
+from handover.store import TicketStore
+from handover.timeline import Entry
+from tools.orders.sample import SampleShop
+
+TURNS_SHOWN = 20
+TICKETS_READ = 4  # for each person
+
+
+@dataclass(frozen=True)
+class DemoBackstage:
+    tickets: TicketStore
+    shop: SampleShop
+    worker: WorkerProcess
+    say: Wording
+
+    async def view(self) -> BackstageView:
+        books, show = await self.shop.books(), self.say.show
+        names = {member.email: member.name for member in CUSTOMERS}
+        paid = [operation for operation in books.operations.values() if operation.amount]
+        total = sum((done.amount.amount for done in paid if done.amount), Decimal(0))
+        return BackstageView(
+            turns=await self._turns(),
+            orders=[
+                OrderRow(
+                    id=order.id,
+                    customer=names[order.email],
+                    items=order.contents,
+                    status=order.status,
+                    total=show(order.money(order.total)),
+                    refunded=show(order.money(order.refunded)) if order.refunded else "",
+                )
+                for order in books.orders.values()
+            ],
+            payments=[
+                Payment(order=done.order, kind=done.kind, amount=show(done.amount), at=done.at)
+                for done in reversed(paid)
+            ],
+            paid_total=show(Money(amount=total, currency="USD")),
+            shop_broken=books.broken,
+            worker_running=self.worker.is_running,
+        )
+
+    async def set_shop_broken(self, broken: bool) -> None:
+        await self.shop.set_broken(broken)
+
+    async def set_worker_running(self, running: bool) -> None:
+        await (self.worker.start() if running else self.worker.stop(signal.SIGKILL))
+
+    async def _turns(self) -> list[Turn]:
+        timed: list[tuple[datetime, Turn]] = []
+        for member in CUSTOMERS + STAFF:
+            for ticket in await self.tickets.of_customer(person_id(member.id), TICKETS_READ):
+                timed += _turns_in(ticket.id, await self.tickets.timeline(ticket, 4 * TURNS_SHOWN))
+        timed.sort(key=lambda pair: pair[0])
+        return [turn for _, turn in reversed(timed[-TURNS_SHOWN:])]
+
+
+def _turns_in(ticket_id: str, timeline: list[Entry]) -> Iterator[tuple[datetime, Turn]]:
+    said = ""
+    for entry in timeline:
+        if entry.kind == "customer":
+            said = entry.text
+        elif path := entry.details.get("path"):
+            decision = entry.details.get("decision")
+            turn = Turn(
+                ticket=ticket_id,
+                said=f"{entry.by}: {decision}" if decision and entry.by else said,
+                graph="action" if entry.kind == "action" else "conversation",
+                path=path,
+                outcome=entry.text or str(entry.details.get("intent") or "").replace("_", " "),
+            )
+            yield entry.at, turn

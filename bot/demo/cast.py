@@ -1,0 +1,87 @@
+"""The demo's made-up people and channels, and what it suggests that they say."""
+
+from pydantic import SecretStr
+
+from bot.sandbox import Channel, Member, SlackSandbox
+from bot.sandbox.page import Scene, Suggestion
+from bot.settings import Settings
+from tools.orders import sample
+
+ANA = Member("U0ANA", "Ana Silva", sample.ANA)
+BEN = Member("U0BEN", "Ben Okafor", sample.BEN)
+GUEST = Member("U0CHLOE", "Chloe Martin", None, team_id="T0ELSEWHERE")
+SAM = Member("U0SAM", "Sam Rivera", "sam@lumen.example")
+PRIYA = Member("U0PRIYA", "Priya Nair", "priya@lumen.example")
+CUSTOMERS, STAFF = (ANA, BEN, GUEST), (SAM, PRIYA)
+SUPPORT_CHANNEL, STAFF_CHANNEL = "C0SUPPORT", "C0STAFF"
+
+A_PERSON = Suggestion("Ask for a person", "Can I talk to a person, please?")
+TICKETS = Suggestion("/ticket-status", "/ticket-status")
+FOR_STAFF = (
+    Suggestion("Talk privately", "I'll take a look at this one."),
+    Suggestion("Reply to the customer", "@Baton reply Hi! I've read everything and I'm on it."),
+)
+
+SCENE = Scene(
+    support_channel=SUPPORT_CHANNEL,
+    staff_channel=STAFF_CHANNEL,
+    customers=[member.id for member in CUSTOMERS],
+    staff=[member.id for member in STAFF],
+    notes={
+        ANA.id: "Has four orders, 1001 to 1004.",
+        BEN.id: "Has one order on its way, and an old one.",
+        GUEST.id: "A Slack Connect guest, whose e-mail address is hidden.",
+        SAM.id: "On the support team.",
+        PRIYA.id: "On the support team.",
+    },
+    suggestions={
+        ANA.id: (
+            Suggestion("Track an order", "Where is order 1002?"),
+            Suggestion("Ask a question", "How long does shipping take?"),
+            Suggestion("Refund $20", "One lamp in order 1001 is scratched. Can I have $20 back?"),
+            Suggestion("Refund $80", "Please refund $80 on order 1001"),
+            Suggestion("Change an address", "I need to change my delivery address"),
+            A_PERSON,
+            TICKETS,
+        ),
+        BEN.id: (
+            Suggestion("Track an order", "Hi, has my order shipped yet?"),
+            Suggestion("Cancel it", "Actually, just cancel that order"),
+            Suggestion("A late refund", "I'd like a refund for the vase"),
+            Suggestion("Ana's order", "Where is order 1001?"),
+            A_PERSON,
+            TICKETS,
+        ),
+        GUEST.id: (
+            Suggestion("Ask a question", "Do you ship internationally?"),
+            Suggestion("Track an order", "Where is my order?"),
+            Suggestion("Ticket status", "Any update on my ticket?"),
+        ),
+        SAM.id: FOR_STAFF,
+        PRIYA.id: FOR_STAFF,
+    },
+)
+
+
+def channels() -> list[Channel]:
+    return [
+        Channel(SUPPORT_CHANNEL, "support", [member.id for member in CUSTOMERS + STAFF]),
+        Channel(STAFF_CHANNEL, "support-team", [member.id for member in STAFF], private=True),
+    ]
+
+
+def demo_settings(own: Settings, api_url: str, redis_url: str) -> Settings:
+    """The user's help articles and baton.toml apply; their accounts and their shop never do."""
+    return own.model_copy(
+        update={
+            "slack_bot_token": SecretStr(SlackSandbox.bot_token),
+            "slack_signing_secret": SecretStr(SlackSandbox.signing_secret),
+            "slack_app_token": SecretStr(""),
+            "slack_api_url": api_url,
+            "baton_support_channels": (SUPPORT_CHANNEL,),
+            "baton_staff_channel": STAFF_CHANNEL,
+            "baton_orders": "demo",
+            "baton_auto_approve": True,
+            "redis_url": SecretStr(redis_url),
+        }
+    )

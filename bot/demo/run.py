@@ -1,0 +1,55 @@
+"""Starts the demo: a private Redis, the stand-in for Slack, a listener, a worker and the page."""
+
+import asyncio
+import sys
+import webbrowser
+from contextlib import AsyncExitStack
+
+from baton.clock import Clock
+from bot.demo.backstage import DemoBackstage
+from bot.demo.cast import CUSTOMERS, SCENE, STAFF, channels, demo_settings
+from bot.demo.worker import WorkerProcess
+from bot.process import stop_signal
+from bot.runtime.connection import connect
+from bot.runtime.private_redis import private_redis
+from bot.sandbox import SlackSandbox
+from bot.sandbox.page import page_router
+from bot.settings import Config, Settings
+from bot.web import health_routes, http_app, listen, serving, slack_routes
+from bot.wiring import wire
+from tools.orders.sample import SampleShop
+
+LOOPBACK = "127.0.0.1"
+
+
+async def run_demo(own: Settings, *, fresh: bool, browser: bool) -> None:
+    config, clock, stopped = Config.load(own.baton_config), Clock(), stop_signal()
+    async with AsyncExitStack() as stack:
+        listener = stack.enter_context(listen(LOOPBACK, own.port))
+        address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
+        print("Starting the demo. The first start downloads a 90 MB model.", flush=True)
+        redis_url = await stack.enter_async_context(private_redis(own.baton_data_dir))
+        redis = await stack.enter_async_context(connect(redis_url))
+        if fresh:
+            await redis.flushall()
+
+        slack = SlackSandbox(CUSTOMERS + STAFF, channels(), redis=redis)
+        slack.base_url, slack.events_url = address, f"{address}/slack/events"
+        await stack.enter_async_context(slack)
+        app = http_app(slack.router)
+        await stack.enter_async_context(serving(app, listener))
+
+        settings = demo_settings(own, slack.api_url, redis_url)
+        baton = await stack.enter_async_context(wire(settings, config, redis_url, clock))
+        worker = WorkerProcess(slack.api_url, redis_url)
+        backstage = DemoBackstage(baton.tickets, SampleShop(redis, clock), worker, baton.say)
+        app.include_router(slack_routes(baton.listener(), slack.signing_secret))
+        app.include_router(page_router(slack, SCENE, backstage))
+        stack.push_async_callback(worker.stop)
+        await worker.start()
+        app.include_router(health_routes(baton))
+
+        print(f"The demo is at {address}/ and Ctrl+C stops it.", flush=True)
+        if browser and sys.stdout.isatty():
+            asyncio.get_running_loop().run_in_executor(None, webbrowser.open, address)
+        await stopped.wait()

@@ -1,0 +1,48 @@
+"""Structured logs, with no secrets and no message bodies."""
+
+import logging
+import sys
+import traceback
+
+import structlog
+from structlog.typing import EventDict, WrappedLogger
+
+# These log requests, which hold addresses and what people wrote.
+TALKATIVE = ("httpx", "httpcore", "docket", "slack_sdk", "uvicorn", "redisvl", "langgraph", "bm25s")
+
+
+def set_up_logs(level: int = logging.INFO) -> None:
+    shared: list[structlog.typing.Processor] = [
+        structlog.contextvars.merge_contextvars,
+        structlog.stdlib.add_log_level,
+        structlog.processors.TimeStamper(fmt="iso"),
+        _stack_without_values,
+    ]
+    structlog.configure(
+        processors=[*shared, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
+        logger_factory=structlog.stdlib.LoggerFactory(),
+        wrapper_class=structlog.stdlib.BoundLogger,
+    )
+    for_people = sys.stderr.isatty()
+    renderer = (
+        structlog.dev.ConsoleRenderer() if for_people else structlog.processors.JSONRenderer()
+    )
+    handler = logging.StreamHandler()
+    handler.setLevel(level)
+    handler.setFormatter(
+        structlog.stdlib.ProcessorFormatter(processor=renderer, foreign_pre_chain=shared)
+    )
+    logging.basicConfig(level=level, handlers=[handler], force=True)
+    for name in TALKATIVE:
+        logging.getLogger(name).setLevel(logging.WARNING)
+    logging.getLogger("slack_sdk").setLevel(logging.CRITICAL)
+
+
+def _stack_without_values(_: WrappedLogger, __: str, event: EventDict) -> EventDict:
+    """An error's own text may quote a message, so only its type and its stack are logged."""
+    info = event.pop("exc_info", None)
+    error = sys.exception() if info is True else info[1] if isinstance(info, tuple) else info
+    if isinstance(error, BaseException):
+        stack = "".join(traceback.format_tb(error.__traceback__))
+        event["exception"] = f"{stack}{type(error).__name__}"
+    return event

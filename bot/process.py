@@ -1,0 +1,54 @@
+"""`baton run`, `baton web` and `baton worker`: start the parts, wait for a signal, stop them."""
+
+import asyncio
+import signal
+from collections.abc import Callable
+from contextlib import AsyncExitStack
+
+import structlog
+
+from baton.clock import Clock
+from bot.runtime.private_redis import redis_address
+from bot.settings import Config, Role, Settings
+from bot.slack.listener import socket_mode
+from bot.web import health_routes, http_app, listen, serving, slack_routes
+from bot.wiring import Models, wire
+
+log = structlog.get_logger()
+
+
+async def serve(
+    role: Role, settings: Settings, port: int | None, on_ready: Callable[[], None] = lambda: None
+) -> None:
+    settings.check_for(role)
+    config = Config.load(settings.baton_config)
+    async with AsyncExitStack() as stack:
+        models = None if role == "web" else await Models.load(settings)
+        stopped = stop_signal()
+        url = await stack.enter_async_context(
+            redis_address(settings.redis_url, settings.baton_data_dir)
+        )
+        baton = await stack.enter_async_context(wire(settings, config, url, Clock()))
+        listener = None if port is None else stack.enter_context(listen(settings.baton_host, port))
+        routes = [health_routes(baton)]
+        if role != "worker":
+            bolt = baton.listener()
+            if secret := settings.slack_signing_secret.get_secret_value():
+                routes.append(slack_routes(bolt, secret))
+            if app_token := settings.slack_app_token.get_secret_value():
+                await stack.enter_async_context(socket_mode(bolt, app_token))
+        if models:
+            await stack.enter_async_context(baton.worker(models))
+        if listener:
+            await stack.enter_async_context(serving(http_app(*routes), listener))
+        log.info("Baton is ready", role=role, port=listener and listener.getsockname()[1])
+        on_ready()
+        await stopped.wait()
+        log.info("finishing the work in hand")
+
+
+def stop_signal() -> asyncio.Event:
+    stopped = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        asyncio.get_running_loop().add_signal_handler(number, stopped.set)
+    return stopped

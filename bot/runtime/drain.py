@@ -1,0 +1,159 @@
+"""Works through one conversation's inbox: desk, one commit, outbox, and again."""
+
+import asyncio
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import structlog
+from redis.asyncio import Redis
+from redis.exceptions import RedisError
+
+from baton import keys
+from baton.errors import FenceLost, Unavailable
+from bot.runtime import metrics
+from bot.runtime.inbox import Inbox, Taken, finishing
+from bot.runtime.outbox import Outbox
+from bot.runtime.platform import Misconfigured
+from bot.runtime.problems import Problems
+from bot.runtime.retention import erase
+from graph.checkpoints.choice import Saver
+from handover.alerts import unreadable_notice
+from handover.desk import Desk
+from handover.events import Event
+from handover.lookahead import Lookahead
+from handover.store import saving
+from handover.work import Changes
+from tools.fence import Command, Fence
+
+log = structlog.get_logger()
+
+FAILURES_ALLOWED = 3
+# A start that ends in a crash is seldom the event's fault, so more of those are allowed.
+STARTS_ALLOWED = 12
+PAUSE_AFTER_FAILURE = timedelta(seconds=0.2)
+PAUSE_FOR_PLATFORM = timedelta(seconds=3)
+PAUSE_AFTER_SET_ASIDE = timedelta(minutes=10)
+KEPT_WITHOUT_TICKET = timedelta(days=7)
+NEW_TICKET_AFTER = timedelta(days=1)
+UNREADABLE_KEPT = 1000
+
+
+@dataclass(frozen=True)
+class Drain:
+    redis: Redis
+    inbox: Inbox
+    outbox: Outbox
+    desk: Desk
+    saver: Saver
+    problems: Problems
+
+    async def __call__(self, conversation: str, stopping: asyncio.Event) -> None:
+        fence = await Fence.take(self.redis, conversation)
+        if fence is None:
+            await self.redis.zrem(keys.WORK, conversation)
+            return
+        try:
+            await self._drain(fence, stopping)
+        except FenceLost:
+            log.info("another worker has the conversation")
+
+    async def _drain(self, fence: Fence, stopping: asyncio.Event) -> None:
+        held: dict[bool, datetime] = {}
+        while True:
+            await self.outbox.flush(fence, self._ahead(fence), held)
+            if stopping.is_set():
+                await fence.write(("ZADD", keys.WORK, 0, fence.conversation))
+                return
+            if (taken := await self.inbox.take(fence)) is None:
+                if await self._rest(fence, min(held.values(), default=None)):
+                    return
+                continue
+            try:
+                changes = await self._handle(fence, taken)
+            except (Unavailable, Misconfigured) as fault:
+                await self._postpone(fence, fault)
+                return
+            if changes.erase and await erase(fence, self.saver, changes.ticket):
+                return
+            await fence.write(*finishing(fence, taken), *self._committing(fence, changes))
+
+    async def _handle(self, fence: Fence, taken: Taken) -> Changes:
+        ahead, cause = self._ahead(fence, taken), "it stopped the worker each time"
+        for _ in range(FAILURES_ALLOWED if taken.starts <= STARTS_ALLOWED else 0):
+            try:
+                with metrics.EVENT_SECONDS.time():
+                    return await self.desk.handle(taken.event, fence, ahead)
+            except (FenceLost, RedisError, Unavailable, Misconfigured):
+                raise
+            except Exception as error:
+                log.exception("an event failed")
+                cause = type(error).__name__  # its text may quote a message
+                await asyncio.sleep(PAUSE_AFTER_FAILURE.total_seconds())
+        return await self._set_aside(fence, taken, cause, ahead)
+
+    async def _set_aside(self, fence: Fence, taken: Taken, cause: str, ahead: Lookahead) -> Changes:
+        metrics.SET_ASIDE.inc()
+        try:
+            changes = await self.desk.set_aside(taken.event, cause, fence, ahead)
+        except (FenceLost, RedisError, Unavailable, Misconfigured):
+            raise
+        except Exception:
+            log.exception("an event could not be put on its ticket")
+            await fence.write(
+                ("RPUSH", keys.UNREADABLE, taken.stored),
+                ("LTRIM", keys.UNREADABLE, -UNREADABLE_KEPT, -1),
+            )
+            notice = unreadable_notice(fence.conversation, cause, self.desk.say)
+            return Changes(None, outgoing=[notice])
+        if changes.due:  # what is due may be what fails
+            changes.due = max(changes.due, self.desk.clock.now() + PAUSE_AFTER_SET_ASIDE)
+        return changes
+
+    def _committing(self, fence: Fence, changes: Changes) -> list[Command]:
+        conversation, ticket, now = fence.conversation, changes.ticket, self.desk.clock.now()
+        commands: list[Command] = [*saving(ticket, changes.entries)] if ticket else []
+        for outgoing in changes.outgoing:
+            stamped = outgoing.model_copy(update={"written_at": now})
+            commands.append(("RPUSH", keys.outbox(conversation), stamped.model_dump_json()))
+        for event in changes.again:
+            commands.append(("RPUSH", keys.inbox(conversation), event.model_dump_json()))
+        due = changes.due if ticket else now + KEPT_WITHOUT_TICKET
+        if changes.erase:  # something still has to be sent
+            due = now + PAUSE_AFTER_SET_ASIDE
+        commands.append(
+            ("ZADD", keys.TIMERS, due.timestamp(), conversation)
+            if due
+            else ("ZREM", keys.TIMERS, conversation)
+        )
+        over = ticket and ticket.direct and ticket.status == "resolved" and ticket.resolved_at
+        commands.append(
+            ("HSET", fence.key, "over_at", (over + NEW_TICKET_AFTER).timestamp())
+            if over
+            else ("HDEL", fence.key, "over_at")
+        )
+        return commands
+
+    async def _postpone(self, fence: Fence, fault: Unavailable | Misconfigured) -> None:
+        """The platform cannot say who wrote, so the event stays where it is."""
+        pause = PAUSE_FOR_PLATFORM
+        if isinstance(fault, Misconfigured):
+            await self.problems.report(str(fault))
+        else:
+            log.warning("an event must wait", cause=str(fault))
+            pause = timedelta(seconds=fault.retry_after) if fault.retry_after else pause
+        await self.inbox.put_back(fence)
+        wake_at = (self.desk.clock.now() + pause).timestamp()
+        await fence.write(("ZADD", keys.WORK, wake_at, fence.conversation))
+
+    async def _rest(self, fence: Fence, wake_at: datetime | None) -> bool:
+        """Leave the list of conversations with work, unless an event has just come in."""
+        command: Command = ("ZREM", keys.WORK, fence.conversation)
+        if wake_at:
+            command = ("ZADD", keys.WORK, wake_at.timestamp(), fence.conversation)
+        return await fence.write_if(("LLEN", keys.inbox(fence.conversation)), 0, command)
+
+    def _ahead(self, fence: Fence, taken: Taken | None = None) -> Lookahead:
+        async def queued() -> list[Event]:
+            return await self.inbox.queued(fence.conversation, taken)
+
+        return Lookahead(queued, self.desk.people)

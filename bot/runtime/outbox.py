@@ -1,0 +1,200 @@
+"""Sends what the desk has committed: in order, and not twice where that can be known.
+
+The customer's messages and staff's are two lanes, so that trouble in one never holds the other.
+
+Redis: a list for each conversation. In the conversation's hash: `sending:<id>` while a post's
+outcome is open, `echo:<id>` if the platform has shown it to us, and `named:<name>` for each
+message that may be replaced later.
+"""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+import structlog
+from redis.asyncio import Redis
+
+from baton import keys
+from baton.clock import Clock
+from baton.errors import OutcomeUnknown, Refused, Unavailable
+from bot.runtime.inbox import naming
+from bot.runtime.platform import Gone, Misconfigured, Platform, Unreachable
+from bot.runtime.problems import Problems
+from handover.events import Place, Undelivered
+from handover.lookahead import Lookahead
+from handover.messages import Outgoing
+from handover.store import TicketStore, appending
+from handover.timeline import Entry, Kind
+from tools.fence import Command, Fence
+
+log = structlog.get_logger()
+
+SEND_TIMEOUT = timedelta(seconds=8)
+# After this long, a post that cannot be found was never made.
+SETTLED_AFTER = SEND_TIMEOUT + timedelta(seconds=2)
+SOON = timedelta(seconds=2)
+WHEN_MENDED = timedelta(seconds=20)
+GIVEN_UP_AFTER = timedelta(days=30)
+
+_ECHO = """
+if redis.call('HEXISTS', KEYS[1], 'sending:' .. ARGV[1]) == 1 then
+  redis.call('HSET', KEYS[1], 'echo:' .. ARGV[1], ARGV[2])
+end
+"""
+
+
+@dataclass(frozen=True)
+class Outbox:
+    redis: Redis
+    platform: Platform
+    tickets: TicketStore
+    problems: Problems
+    clock: Clock
+
+    async def flush(self, fence: Fence, ahead: Lookahead, held: dict[bool, datetime]) -> None:
+        """Send all that can be sent. `held` gains, for each lane that cannot, when to try again."""
+        key = keys.outbox(fence.conversation)
+        [queue] = await fence.write(("LRANGE", key, 0, -1))
+        for lane in [lane for lane, until in held.items() if until <= self.clock.now()]:
+            del held[lane]
+        for stored in queue:
+            outgoing = Outgoing.model_validate_json(stored)
+            to_staff = outgoing.to is None
+            if to_staff in held:
+                continue
+            result = await self._deliver(fence, outgoing, ahead)
+            if isinstance(result, timedelta):
+                held[to_staff] = self.clock.now() + result
+            else:
+                marks = (f"sending:{outgoing.id}", f"echo:{outgoing.id}")
+                await fence.write(("LREM", key, 1, stored), ("HDEL", fence.key, *marks), *result)
+
+    async def note_echo(self, conversation: str, outgoing_id: str, posted: Place) -> None:
+        """The platform has shown us our own post, which settles any doubt about it."""
+        script = self.redis.register_script(_ECHO)
+        await script([keys.conversation(conversation)], [outgoing_id, posted.model_dump_json()])
+
+    async def _deliver(
+        self, fence: Fence, outgoing: Outgoing, ahead: Lookahead
+    ) -> list[Command] | timedelta:
+        """What to record now that the message is dealt with, or how long to wait."""
+        place = (
+            outgoing.to or await self._named(fence, outgoing.under) or self.platform.staff_channel
+        )
+        hold = keys.channel_hold(place.channel)
+        if (held_for := await self.redis.pttl(hold)) > 0:
+            return timedelta(milliseconds=held_for)
+        try:
+            return await self._send(fence, outgoing, place, ahead)
+        except Unavailable as fault:
+            log.warning("a message must wait", cause=str(fault))
+            if fault.retry_after:
+                await self.redis.set(hold, 1, px=int(fault.retry_after * 1000) + 1)
+            return timedelta(seconds=fault.retry_after) if fault.retry_after else SOON
+        except OutcomeUnknown as doubt:
+            log.warning("a message may not have been sent", cause=str(doubt))
+            return SOON / 2
+        except (Misconfigured, Unreachable, Refused) as refusal:
+            await self.problems.report(f"Cannot post in {place.channel}: {refusal}")
+            # Cards wait for the staff channel to be mended. A customer's channel may never be.
+            mendable = isinstance(refusal, Misconfigured) or (
+                isinstance(refusal, Unreachable) and outgoing.to is None
+            )
+            if mendable and self.clock.now() - outgoing.written_at < GIVEN_UP_AFTER:
+                return WHEN_MENDED
+            return await self._undelivered(fence, outgoing, str(refusal))
+
+    async def _send(
+        self, fence: Fence, outgoing: Outgoing, place: Place, ahead: Lookahead
+    ) -> list[Command]:
+        if posted := await self._already_posted(fence, outgoing, place):
+            return self._remember(fence, outgoing, posted)
+        if earlier := await self._named(fence, outgoing.name):
+            try:
+                async with _by(_deadline()):
+                    await fence.write()
+                    await self.platform.replace(earlier, outgoing, fence.conversation)
+                return []
+            except Gone:
+                await self.problems.report(f"A message in {place.channel} was deleted")
+        if outgoing.replace_only:
+            return []
+        if outgoing.bot_voice:
+            ticket = await self.tickets.of_conversation(fence.conversation)
+            if ticket and await ahead.has_stepped_in(ticket):
+                return await self._record(fence, "withheld", outgoing)
+        return self._remember(fence, outgoing, await self._post(fence, outgoing, place))
+
+    async def _post(self, fence: Fence, outgoing: Outgoing, place: Place) -> Place:
+        mark, now = f"sending:{outgoing.id}", datetime.now(UTC)
+        # The clock starts before the mark is made, so that a worker paused here never posts late.
+        deadline = _deadline()
+        await fence.write(("HSET", fence.key, mark, (now + SETTLED_AFTER).timestamp()))
+        try:
+            async with _by(deadline):
+                return await self.platform.post(place, outgoing, fence.conversation)
+        except (Unavailable, Misconfigured, Unreachable):
+            await fence.write(("HDEL", fence.key, mark))
+            raise
+        except OutcomeUnknown as doubt:
+            if not doubt.still_running:
+                await fence.write(("HSET", fence.key, mark, datetime.now(UTC).timestamp()))
+            raise
+
+    async def _already_posted(self, fence: Fence, outgoing: Outgoing, place: Place) -> Place | None:
+        settled, echo = await self.redis.hmget(
+            fence.key, [f"sending:{outgoing.id}", f"echo:{outgoing.id}"]
+        )
+        if echo:
+            return Place.model_validate_json(echo)
+        # A private reply cannot be looked up, and a repeat of one does no harm.
+        if settled is None or outgoing.only_for:
+            return None
+        settled_at, asked_at = datetime.fromtimestamp(float(settled), UTC), datetime.now(UTC)
+        async with _by(_deadline()):
+            posted = await self.platform.find(place, outgoing, settled_at - SETTLED_AFTER)
+        if posted is None and asked_at < settled_at:
+            raise OutcomeUnknown("the earlier attempt may still arrive")
+        return posted
+
+    async def _named(self, fence: Fence, name: str | None) -> Place | None:
+        stored = await self.redis.hget(fence.key, f"named:{name}") if name else None
+        return Place.model_validate_json(stored) if stored else None
+
+    def _remember(self, fence: Fence, outgoing: Outgoing, posted: Place) -> list[Command]:
+        if outgoing.name is None:
+            return []
+        named: Command = ("HSET", fence.key, f"named:{outgoing.name}", posted.model_dump_json())
+        is_card = outgoing.to is None
+        return [
+            named,
+            *(naming(fence.conversation, self.platform.alias(posted)) if is_card else []),
+        ]
+
+    async def _undelivered(self, fence: Fence, outgoing: Outgoing, cause: str) -> list[Command]:
+        if outgoing.to is None or outgoing.only_for or outgoing.replace_only:
+            return []
+        event = Undelivered(id=f"undelivered:{outgoing.id}", cause=cause)
+        tell_staff: Command = ("RPUSH", keys.inbox(fence.conversation), event.model_dump_json())
+        return [tell_staff, *await self._record(fence, "undelivered", outgoing)]
+
+    async def _record(self, fence: Fence, kind: Kind, outgoing: Outgoing) -> list[Command]:
+        ticket = await self.tickets.of_conversation(fence.conversation)
+        entry = Entry(at=self.clock.now(), kind=kind, message=outgoing.id)
+        return list(appending(ticket.id, entry)) if ticket else []
+
+
+def _deadline() -> float:
+    return asyncio.get_running_loop().time() + SEND_TIMEOUT.total_seconds()
+
+
+@asynccontextmanager
+async def _by(deadline: float) -> AsyncIterator[None]:
+    try:
+        async with asyncio.timeout_at(deadline):
+            await asyncio.sleep(0)  # lets a deadline that has already passed take effect
+            yield
+    except TimeoutError:
+        raise OutcomeUnknown("the platform did not answer in time") from None

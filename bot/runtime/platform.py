@@ -1,0 +1,38 @@
+"""What the outbox needs of a chat platform, and how a platform says no."""
+
+from datetime import datetime
+from typing import Protocol
+
+from baton.errors import BatonError
+from handover.events import Place
+from handover.messages import Outgoing
+
+
+class Gone(BatonError):
+    """The message to be replaced has been deleted."""
+
+
+class Unreachable(BatonError):
+    """The channel is archived or deleted, or the bot is no longer in it."""
+
+
+class Misconfigured(BatonError):
+    """Nothing can be sent until an operator acts. The message names the fix."""
+
+
+class Platform(Protocol):
+    """Sending also raises Unavailable, OutcomeUnknown, or Refused for a fault in the message."""
+
+    @property
+    def staff_channel(self) -> Place: ...
+
+    def alias(self, place: Place) -> str:
+        """The name under which a thread leads to its conversation."""
+
+    async def post(self, place: Place, outgoing: Outgoing, conversation: str) -> Place:
+        """Return the thread that the new message begins, which also identifies it."""
+
+    async def replace(self, message: Place, outgoing: Outgoing, conversation: str) -> None: ...
+
+    async def find(self, place: Place, outgoing: Outgoing, since: datetime) -> Place | None:
+        """Look for a post whose outcome is unknown."""

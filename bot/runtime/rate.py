@@ -1,0 +1,25 @@
+"""Counts each person's messages in the current minute.
+
+Redis: a set of message ids for each person, so that a retried delivery is not counted twice.
+"""
+
+from redis.asyncio import Redis
+
+from baton import keys
+
+_COUNT = """
+redis.call('SADD', KEYS[1], ARGV[1])
+redis.call('EXPIRE', KEYS[1], 60, 'NX')
+return redis.call('SCARD', KEYS[1])
+"""
+
+
+class RateLimit:
+    def __init__(self, redis: Redis, per_minute: int) -> None:
+        self._count = redis.register_script(_COUNT)
+        self._per_minute = per_minute
+
+    async def excess(self, person_id: str, message_id: str) -> int:
+        """How far past the limit this message is: 0 within it, 1 for the first beyond."""
+        count = int(await self._count([keys.rate(person_id)], [message_id]))
+        return max(0, count - self._per_minute)

@@ -1,0 +1,34 @@
+"""Removes a conversation whose time is up."""
+
+from baton import keys
+from graph.checkpoints.choice import Saver
+from graph.checkpoints.fenced import delete_threads
+from handover.store import archiving
+from handover.ticket import Ticket
+from tools.fence import Command, Fence
+from tools.replies import text
+
+
+async def erase(fence: Fence, saver: Saver, ticket: Ticket | None) -> bool:
+    """Return False, and keep the ticket, if anything has come in or has yet to go out."""
+    conversation, inbox = fence.conversation, keys.inbox(fence.conversation)
+    fields, has_ticket, unsent = await fence.write(
+        ("HKEYS", fence.key),
+        ("HEXISTS", fence.key, "ticket"),
+        ("EXISTS", keys.outbox(conversation)),
+    )
+    if unsent or (has_ticket and ticket is None):
+        return False
+    await delete_threads(saver, fence)
+    aliases = [f.removeprefix("alias:") for f in map(text, fields) if f.startswith("alias:")]
+    owners = await fence.redis.mget(aliases) if aliases else []
+    # A direct message's alias may have passed to a newer conversation.
+    own = [key for key, id in zip(aliases, owners, strict=True) if id and text(id) == conversation]
+    commands: list[Command] = [
+        *(archiving(ticket) if ticket else ()),
+        ("DEL", fence.key, inbox, *own),
+        ("ZREM", keys.TIMERS, conversation),
+        ("ZREM", keys.WORK, conversation),
+    ]
+    only_this_tick = 1
+    return await fence.write_if(("LLEN", inbox), only_this_tick, *commands)

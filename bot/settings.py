@@ -1,0 +1,177 @@
+"""Secrets and addresses come from the environment or .env, and the rest from baton.toml."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
+
+from baton.errors import SetupError
+from baton.model import Options
+from bot.runtime.worker import WorkerOptions
+from graph.checkpoints.choice import SaverName
+from graph.conversation.agents.monitor import Budget
+from handover.options import DeskOptions
+from tools.dependency import CallOptions
+from tools.policy import Policy
+
+Role = Literal["run", "web", "worker"]
+CHANNEL_ID = re.compile(r"[A-Z][A-Z0-9_]+")
+FIND_CHANNEL = "Use the id, such as C0123ABCDE, from the foot of the channel's details in Slack."
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
+    )
+
+    slack_bot_token: SecretStr = SecretStr("")
+    slack_signing_secret: SecretStr = SecretStr("")
+    slack_app_token: SecretStr = SecretStr("")
+    slack_api_url: str = "https://slack.com/api/"
+    baton_support_channels: Annotated[tuple[str, ...], NoDecode] = ()
+    baton_staff_channel: str = ""
+    baton_orders: str | None = None
+    baton_orders_token: SecretStr = SecretStr("")
+    baton_auto_approve: bool | None = None
+    baton_knowledge: Path | None = None
+    baton_config: Path | None = None
+    baton_data_dir: Path = Path(".baton")
+    baton_allow_volatile_redis: bool = False
+    baton_checkpointer: SaverName | None = None
+    baton_rate_limit: int = Field(30, gt=0)
+    baton_host: str = "0.0.0.0"
+    redis_url: SecretStr = SecretStr("")
+    port: int = Field(3000, ge=0, le=65535)
+
+    @classmethod
+    def load(cls) -> Self:
+        try:
+            return cls()
+        except ValidationError as error:
+            problems = [f"{str(e['loc'][0]).upper()}: {_cause(e['msg'])}" for e in error.errors()]
+            raise SetupError("\n".join(problems)) from None
+        except UnicodeDecodeError:
+            raise SetupError(".env is not UTF-8 text. Save it again as UTF-8.") from None
+
+    @field_validator("baton_support_channels", mode="before")
+    @classmethod
+    def _split(cls, value: object) -> object:
+        return value.replace(",", " ").split() if isinstance(value, str) else value
+
+    @field_validator("slack_api_url")
+    @classmethod
+    def _web_address(cls, url: str) -> str:
+        if not url.startswith(("http://", "https://")):
+            raise ValueError("Give a full address, such as https://slack.com/api/")
+        return url.rstrip("/") + "/"
+
+    @field_validator("baton_orders")
+    @classmethod
+    def _known_back_end(cls, orders: str | None) -> str | None:
+        if orders not in (None, "demo") and not re.match(r"https?://[^/\s]+", orders or ""):
+            raise ValueError(
+                "Use demo for the sample shop, or your order API's address, such as "
+                "https://shop.example.com/api"
+            )
+        return orders
+
+    @field_validator("redis_url")
+    @classmethod
+    def _redis_address(cls, url: SecretStr) -> SecretStr:
+        if url and not url.get_secret_value().startswith(("redis://", "rediss://", "unix://")):
+            raise ValueError("Give a full address, such as redis://localhost:6379")
+        return url
+
+    @property
+    def has_real_shop(self) -> bool:
+        return self.baton_orders not in (None, "demo")
+
+    @property
+    def auto_approve(self) -> bool:
+        return (
+            not self.has_real_shop if self.baton_auto_approve is None else self.baton_auto_approve
+        )
+
+    def for_demo(self) -> Self:
+        """The demo has its own data, and never touches a Redis that is set up for real work."""
+        own = {"baton_data_dir": self.baton_data_dir / "demo", "redis_url": SecretStr("")}
+        return self.model_copy(update=own)
+
+    def check_for(self, role: Role) -> None:
+        """Name everything that is missing or wrong, in one message."""
+        if problems := list(self._problems(role)):
+            raise SetupError("\n".join(problems))
+
+    def _problems(self, role: Role) -> Iterator[str]:
+        app_token = self.slack_app_token.get_secret_value()
+        if not self.slack_bot_token.get_secret_value().startswith("xoxb-"):
+            yield (
+                'SLACK_BOT_TOKEN must be set, and start with "xoxb-". Install the app, then copy '
+                "the Bot User OAuth Token from its OAuth & Permissions page."
+            )
+        if app_token and not app_token.startswith("xapp-"):
+            yield (
+                'SLACK_APP_TOKEN must start with "xapp-". Create an app-level token with '
+                "connections:write."
+            )
+        if role != "worker" and not (app_token or self.slack_signing_secret):
+            yield (
+                "SLACK_SIGNING_SECRET is not set. Copy it from the app's Basic Information page, "
+                "or set SLACK_APP_TOKEN to use Socket Mode."
+            )
+        if not CHANNEL_ID.fullmatch(self.baton_staff_channel):
+            yield f"BATON_STAFF_CHANNEL must name the channel for staff's cards. {FIND_CHANNEL}"
+        if not all(map(CHANNEL_ID.fullmatch, self.baton_support_channels)):
+            yield f"BATON_SUPPORT_CHANNELS must list channels, with commas. {FIND_CHANNEL}"
+        if self.baton_staff_channel in self.baton_support_channels:
+            yield (
+                "BATON_STAFF_CHANNEL is also in BATON_SUPPORT_CHANNELS, so customers would be "
+                "staff. Give staff a private channel of their own."
+            )
+        if role != "run" and not self.redis_url:
+            yield (
+                f"REDIS_URL is not set, and `baton {role}` needs a Redis that all processes "
+                "share. Set it, or use `baton run`, which starts its own."
+            )
+
+
+class Config(Options):
+    """baton.toml. Each package owns the model of its own table."""
+
+    policy: Policy = Policy()
+    desk: DeskOptions = DeskOptions()
+    budget: Budget = Budget()
+    shop: CallOptions = CallOptions()
+    worker: WorkerOptions = WorkerOptions()
+    wording: dict[str, dict[str, str]] = Field(default_factory=dict)
+
+    @classmethod
+    def load(cls, named: Path | None) -> Self:
+        path = named or Path("baton.toml")
+        if named is None and not path.exists():
+            return cls()
+        try:
+            return cls.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        except OSError as error:
+            raise SetupError(
+                f"Cannot read {path} ({error.strerror}). Check BATON_CONFIG."
+            ) from None
+        except UnicodeDecodeError:
+            raise SetupError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
+        except tomllib.TOMLDecodeError as error:
+            raise SetupError(f"{path} is not valid TOML: {error}.") from None
+        except ValidationError as error:
+            problems = [
+                f"{path}: {'.'.join(map(str, e['loc']))}: {_cause(e['msg'])}"
+                for e in error.errors()
+            ]
+            raise SetupError("\n".join(problems)) from None
+
+
+def _cause(message: str) -> str:
+    unknown = "There is no such setting. docs/configuration.md lists them"
+    return message.removeprefix("Value error, ").replace("Extra inputs are not permitted", unknown)

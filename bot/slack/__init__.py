@@ -1,0 +1,1 @@
+"""Slack: translates its payloads to events, and the desk's messages to Block Kit."""

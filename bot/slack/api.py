@@ -1,0 +1,75 @@
+"""Slack's Web API, with its failures translated once."""
+
+import re
+from collections.abc import Awaitable
+from typing import Any
+
+import aiohttp
+from slack_sdk.errors import SlackApiError
+from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+
+from baton.errors import BatonError, NotFound, OutcomeUnknown, Refused, Unavailable
+from bot.runtime.platform import Gone, Misconfigured, Unreachable
+
+Json = dict[str, Any]
+PLATFORM = "slack"
+TIMEOUT_SECONDS = 8
+
+BAD_TOKEN = {"invalid_auth", "not_authed", "token_revoked", "token_expired", "account_inactive"}
+BAD_CHANNEL = {"channel_not_found", "not_in_channel", "is_archived", "restricted_action"}
+DELETED = {"message_not_found", "cant_update_message"}
+# Slack says that these may follow a partial success.
+IN_DOUBT = {"internal_error", "fatal_error", "request_timeout", "service_unavailable"}
+
+
+def web_client(token: str, base_url: str, session: aiohttp.ClientSession) -> AsyncWebClient:
+    # The default handler resends after a dropped connection, which posts twice.
+    return AsyncWebClient(
+        token=token, base_url=base_url, session=session, timeout=TIMEOUT_SECONDS, retry_handlers=[]
+    )
+
+
+async def write(call: Awaitable[AsyncSlackResponse]) -> AsyncSlackResponse:
+    try:
+        return await call
+    except SlackApiError as error:
+        raise _translated(error.response) from None
+    except aiohttp.ClientConnectorError:
+        raise Unavailable("Slack cannot be reached") from None
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise OutcomeUnknown(f"Slack did not answer ({type(error).__name__})") from None
+
+
+async def read(call: Awaitable[AsyncSlackResponse]) -> AsyncSlackResponse:
+    try:
+        return await write(call)
+    except OutcomeUnknown as doubt:
+        raise Unavailable(str(doubt)) from None
+
+
+def _translated(response: Any) -> BatonError:
+    # The SDK passes on the raw response where the body was not JSON.
+    status = getattr(response, "status_code", None) or response.status
+    data = getattr(response, "data", None)
+    error = str(data.get("error", "")) if isinstance(data, dict) else ""
+    if status == 429 or error == "ratelimited":
+        seconds = str(response.headers.get("Retry-After", ""))
+        wait = float(seconds) if re.fullmatch(r"[0-9.]+", seconds) else 1
+        return Unavailable("Slack is limiting our rate", retry_after=wait)
+    if status >= 500 or error in IN_DOUBT or not error:
+        return OutcomeUnknown(f"Slack answered {error or status}", still_running=status == 504)
+    if error in BAD_TOKEN:
+        return Misconfigured(
+            f"Slack refuses the token ({error}). Copy the Bot User OAuth Token from the app's "
+            "OAuth & Permissions page into SLACK_BOT_TOKEN."
+        )
+    if error == "missing_scope":
+        return Misconfigured(
+            "The Slack app lacks a scope. Update it from `baton manifest slack`, and reinstall it."
+        )
+    if error in BAD_CHANNEL:
+        return Unreachable(error)
+    if error in DELETED:
+        return Gone(error)
+    return NotFound(error) if error in ("user_not_found", "user_not_visible") else Refused(error)

@@ -1,0 +1,49 @@
+"""The Slack app's manifest, with only the scopes that Baton uses."""
+
+from typing import Any
+
+SCOPES = {
+    "channels:history": "hear public support channels",
+    "channels:read": "list the members of a public staff channel",
+    "chat:write": "post and update messages",
+    "commands": "/ticket-status",
+    "groups:history": "hear private channels",
+    "groups:read": "list the members of a private staff channel",
+    "im:history": "hear direct messages",
+    "users:read": "read names",
+    "users:read.email": "match customers to their orders",
+}
+
+
+def manifest(base_url: str | None) -> dict[str, Any]:
+    """For Socket Mode, unless given the address at which Slack can reach Baton."""
+    url = base_url and base_url.rstrip("/").removesuffix("/slack/events") + "/slack/events"
+    request_url = {"request_url": url} if url else {}
+    command = {
+        "command": "/ticket-status",
+        "description": "See where your support tickets stand",
+        "usage_hint": "[T-1042]",
+        "should_escape": False,
+    }
+    return {
+        "display_information": {
+            "name": "Baton",
+            "description": "Answers, order changes and a person when you need one",
+        },
+        "features": {
+            "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+            "bot_user": {"display_name": "Baton", "always_online": True},
+            "slash_commands": [command | ({"url": url} if url else {})],
+        },
+        "oauth_config": {"scopes": {"bot": list(SCOPES)}},
+        "settings": {
+            "event_subscriptions": {
+                "bot_events": ["message.channels", "message.groups", "message.im"],
+                **request_url,
+            },
+            "interactivity": {"is_enabled": True, **request_url},
+            "org_deploy_enabled": False,
+            "socket_mode_enabled": url is None,
+            "token_rotation_enabled": False,
+        },
+    }

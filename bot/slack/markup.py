@@ -1,0 +1,57 @@
+"""Between Slack's markup and plain text."""
+
+import re
+from collections.abc import Mapping
+
+_BRACKETS = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
+_MENTION = re.compile(r"<@([A-Z0-9]+)(?:\|[^<>]*)?>")
+_URL = re.compile(r"https?://[^\s<>|]*[^\s<>|.,;:!?'\")\]”’…*_~`]")
+
+
+def mentioned(text: str) -> list[str]:
+    return list(dict.fromkeys(_MENTION.findall(text)))
+
+
+def to_plain(text: str, names: Mapping[str, str]) -> str:
+    """A labelled link keeps its address in view, so that relaying it disguises nothing."""
+
+    def spelled_out(match: re.Match[str]) -> str:
+        target, label = match[1], match[2]
+        if target.startswith("@"):
+            name = names.get(target[1:], label or "someone")
+            return f"@{escape(name)}" if name else ""
+        if target.startswith("#"):
+            return f"#{label or 'channel'}"
+        if target.startswith("!"):
+            return label or "@" + target[1:].partition("^")[0]
+        address = target.removeprefix("mailto:").removeprefix("tel:")
+        if label in (None, "", address) or target.startswith("tel:"):
+            return label or address
+        return address if re.sub(r"^https?://", "", address) == label else f"{label} ({address})"
+
+    plain = _BRACKETS.sub(spelled_out, text)
+    return storable(plain.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")).strip()
+
+
+def storable(text: str) -> str:
+    """JSON can carry half a surrogate pair, or a NUL, and neither can be stored."""
+    return text.encode(errors="replace").decode().replace("\x00", "")
+
+
+def escape(text: str) -> str:
+    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+
+
+def to_mrkdwn(text: str) -> str:
+    """Text that can ping nobody. A web address becomes a link that shows itself."""
+    pieces, at = [], 0
+    for url in _URL.finditer(text):
+        pieces += [escape(text[at : url.start()]), f"<{escape(url[0])}>"]
+        at = url.end()
+    return "".join([*pieces, escape(text[at:])])
+
+
+def link(url: str, label: str) -> str:
+    if not re.fullmatch(r"https?://[^\s<>|]+", url):
+        return escape(f"{label} ({url})")
+    return f"<{escape(url)}|{escape(label)}>"

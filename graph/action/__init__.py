@@ -1,0 +1,1 @@
+"""The action graph: one thread for each proposed write."""

@@ -1,0 +1,228 @@
+"""The action graph's nodes.
+
+    policy ─► confirm ─► recheck ─► execute ─► settle
+                          ▲   │        │         │ pending
+                          │   ▼        ▼         ▼
+                         approve      wait ◄─► verify ─► recheck | settle
+
+`recheck` is the only way into `execute`, and `execute` is the only node with an outside effect.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from langgraph.runtime import Runtime
+from langgraph.types import Command, interrupt
+
+from baton.actions import AnyAction, Assessment, Receipt, Ruling
+from baton.clock import Clock
+from baton.errors import NotFound, Outage, OutcomeUnknown, Refused, Unavailable
+from baton.wording import Wording
+from graph.action.state import ENDINGS, ActionContext, ActionState, Progress, Resume
+from graph.trail import RESTART
+from tools.dependency import Dependency
+from tools.gate import Gate, Reservation
+from tools.ledger import Ledger
+from tools.request import Request
+from tools.write import Write
+
+Run = Runtime[ActionContext]
+BY_HAND = "by-hand"  # the id of a receipt that a person gave
+
+
+class Step:
+    """One node's view of the state, and the difference that it returns."""
+
+    def __init__(self, node: str, state: ActionState) -> None:
+        self.request = Request.model_validate(state["request"])
+        self.progress = Progress.model_validate(state["progress"])
+        self._update: dict[str, Any] = {"path": [node]}
+
+    def wait_for_decision(self) -> Resume:
+        decision = Resume.model_validate(interrupt(self.progress.stage))
+        path = [RESTART, *self._update["path"]]
+        self._update |= {"event_id": decision.event_id, "verb": decision.verb, "path": path}
+        return decision
+
+    def fix(self, params: dict[str, Any]) -> None:
+        request = self.request.model_copy(update={"params": params})
+        self._update["request"] = request.model_dump(mode="json")
+
+    def to(self, node: str, **changes: object) -> Command[Any]:
+        progress = self.progress.model_copy(update=changes).model_dump(mode="json")
+        return Command(goto=node, update=self._update | {"progress": progress})
+
+    def held_up(self, fault: Unavailable | OutcomeUnknown) -> Command[Any]:
+        return self.to(
+            "wait",
+            stage="delayed" if isinstance(fault, Unavailable) else "unsure",
+            cause=str(fault),
+            outage=isinstance(fault, Outage),
+            retry_after=fault.retry_after,
+        )
+
+    def with_receipt(self, receipt: Receipt) -> Command[Any]:
+        stage = {"succeeded": "done", "pending": "pending", "failed": "failed"}[receipt.status]
+        return self.to("settle", stage=stage, receipt=receipt, cause="", retry_after=None)
+
+
+@dataclass(frozen=True)
+class ActionNodes:
+    actions: Mapping[str, AnyAction]
+    dependencies: Mapping[str, Dependency]
+    gate: Gate
+    ledger: Ledger
+    clock: Clock
+    say: Wording
+
+    async def policy(
+        self, state: ActionState, runtime: Run
+    ) -> Command[Literal["confirm", "wait", "settle"]]:
+        """Rule on the request before asking, so that nobody confirms what cannot be done."""
+        step = Step("policy", state)
+        try:
+            assessment = await self.gate.assess(runtime.context.fence, step.request)
+        except Unavailable as fault:
+            return step.held_up(fault)
+        except NotFound:
+            return step.to("settle", stage="denied", cause=self.say("denied.gone"))
+        if assessment.ruling.decision == "deny":
+            cause = assessment.ruling.reason
+            return step.to("settle", stage="denied", assessment=assessment, cause=cause)
+        step.fix(assessment.params)
+        return step.to("confirm", stage="confirming", assessment=assessment)
+
+    async def confirm(self, state: ActionState) -> Command[Literal["recheck", "settle"]]:
+        step = Step("confirm", state)
+        decision = step.wait_for_decision()
+        if decision.verb == "confirm":
+            return step.to("recheck", confirmed=True)
+        return step.to("settle", stage=ENDINGS[decision.verb])
+
+    async def recheck(
+        self, state: ActionState, runtime: Run
+    ) -> Command[Literal["approve", "execute", "wait", "settle"]]:
+        """Read the target and the policy again, and reserve the amount with the ruling."""
+        step = Step("recheck", state)
+        before = step.progress
+        try:
+            assessment = await self.gate.assess(
+                runtime.context.fence, step.request, lambda now: _reservation(before, now)
+            )
+        except Unavailable as fault:
+            still_for_staff = before.stage == "approving" and not before.approved
+            return step.to("approve") if still_for_staff else step.held_up(fault)
+        except NotFound:
+            return step.to("settle", stage="void", cause=self.say("denied.gone"))
+        match _reservation(before, assessment):
+            case None:
+                cause = assessment.ruling.reason
+                return step.to("settle", stage="void", assessment=assessment, cause=cause)
+            case "waiting":
+                return _ask_staff(step, assessment, self.say)
+            case _:
+                # An approved action keeps the row that asked for its approval.
+                if before.approved and before.assessment:
+                    assessment = assessment.model_copy(update={"ruling": before.assessment.ruling})
+                return step.to("execute", assessment=assessment)
+
+    async def approve(self, state: ActionState) -> Command[Literal["recheck", "settle"]]:
+        step = Step("approve", state)
+        decision = step.wait_for_decision()
+        if decision.verb in ENDINGS:
+            return step.to("settle", stage=ENDINGS[decision.verb])
+        if decision.amount is not None:
+            action = self.actions[step.request.kind]
+            params = action.lowered(action.params(**step.request.params), decision.amount)
+            step.fix(params.model_dump(mode="json"))
+        return step.to("recheck", approved=decision.verb != "check")
+
+    async def execute(
+        self, state: ActionState, runtime: Run
+    ) -> Command[Literal["recheck", "wait", "settle"]]:
+        step = Step("execute", state)
+        write = self._write(step, runtime)
+        if not await write.may_have_happened():
+            objection = await runtime.context.objection()
+            if objection == "withdrawn":
+                return step.to("settle", stage="withdrawn")
+            if objection == "taken_over" and not step.progress.approved:
+                return step.to("recheck", needs_staff=True)
+        try:
+            return step.with_receipt(await write.send())
+        except Refused as refusal:
+            return step.to("settle", stage="failed", cause=str(refusal))
+        except (Unavailable, OutcomeUnknown) as fault:
+            return step.held_up(fault)
+
+    async def wait(self, state: ActionState) -> Command[Literal["policy", "verify", "settle"]]:
+        step = Step("wait", state)
+        decision = step.wait_for_decision()
+        if decision.verb in ENDINGS:
+            return step.to("settle", stage=ENDINGS[decision.verb])
+        return step.to("verify" if step.progress.confirmed else "policy")
+
+    async def verify(
+        self, state: ActionState, runtime: Run
+    ) -> Command[Literal["recheck", "wait", "settle"]]:
+        """Look the outcome up. A person's word counts only where the back end gives no receipt."""
+        step = Step("verify", state)
+        if step.progress.stage == "delayed":
+            return step.to("recheck")
+        doubt = None
+        try:
+            if receipt := await self._write(step, runtime).find_out():
+                return step.with_receipt(receipt)
+        except OutcomeUnknown as unknown:
+            doubt = unknown
+        if state["verb"] == "mark_done":
+            return step.with_receipt(Receipt(id=BY_HAND, status="succeeded"))
+        if state["verb"] == "mark_failed":
+            return step.with_receipt(Receipt(id=BY_HAND, status="failed"))
+        return step.held_up(doubt) if doubt else step.to("recheck", stage="delayed")
+
+    async def settle(self, state: ActionState, runtime: Run) -> Command[Literal["wait", "__end__"]]:
+        """Record the payment, or give the reservation back."""
+        step = Step("settle", state)
+        if step.progress.stage == "pending":
+            return step.to("wait")
+        if step.progress.stage == "done":
+            await self._write(step, runtime).finish()
+        elif step.progress.confirmed:
+            await self._write(step, runtime).release()
+        return step.to("__end__")
+
+    def _write(self, step: Step, runtime: Run) -> Write:
+        action = self.actions[step.request.kind]
+        dependency = self.dependencies[action.dependency]
+        fence = runtime.context.fence
+        return Write(step.request, action, dependency, self.ledger, fence, self.clock)
+
+
+def _reservation(progress: Progress, now: Assessment) -> Reservation | None:
+    decision = now.ruling.decision
+    if decision == "deny":
+        return None
+    if progress.approved:
+        was_escalated = progress.assessment and progress.assessment.ruling.decision == "escalate"
+        return "waiting" if decision == "escalate" and not was_escalated else "approved"
+    return "automatic" if decision == "auto_approve" and not progress.needs_staff else "waiting"
+
+
+def _ask_staff(step: Step, assessment: Assessment, say: Wording) -> Command[Any]:
+    before = step.progress
+    shown = before.assessment if before.stage == "approving" and not before.approved else None
+    if assessment.ruling.decision == "auto_approve":
+        # Once it is with staff it stays with them, whatever the policy would now allow.
+        stepped_in = Ruling(decision="needs_approval", row=say("approval.stepped_in"))
+        assessment = assessment.model_copy(update={"ruling": shown.ruling if shown else stepped_in})
+    unchanged = shown is not None and shown.ruling.decision == assessment.ruling.decision
+    return step.to(
+        "approve",
+        stage="approving",
+        assessment=assessment,
+        version=before.version if unchanged else before.version + 1,
+        needs_staff=True,
+        approved=False,
+    )

@@ -1,0 +1,106 @@
+"""What an action's thread holds, and what it is told."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Annotated, Any, Literal, TypedDict
+
+from baton.actions import Assessment, Receipt
+from baton.model import Value
+from graph.trail import Trail, extend_trail
+from tools.fence import Fence
+
+Waiting = Literal[
+    "confirming",  # for the customer
+    "approving",  # for staff
+    "delayed",  # for the back end, with nothing sent
+    "unsure",  # for the outcome of something sent
+    "pending",  # for a receipt to settle
+]
+Ended = Literal[
+    "done",
+    "failed",
+    "denied",  # by the policy, before confirmation
+    "void",  # by the policy or the order, afterwards
+    "declined",
+    "rejected",
+    "withdrawn",
+    "replaced",
+    "expired",
+    "lapsed",  # a confirmation that the conversation moved on from
+]
+Stage = Waiting | Ended
+Verb = Literal[
+    "confirm",
+    "decline",
+    "lapse",
+    "approve",
+    "edit",
+    "reject",
+    "withdraw",
+    "replace",
+    "expire",
+    "check",
+    "mark_done",
+    "mark_failed",
+]
+Objection = Literal["withdrawn", "taken_over"]
+
+ENDINGS: dict[Verb, Ended] = {
+    "decline": "declined",
+    "lapse": "lapsed",
+    "reject": "rejected",
+    "withdraw": "withdrawn",
+    "replace": "replaced",
+    "expire": "expired",
+}
+VERBS_AT: dict[Stage, tuple[Verb, ...]] = {
+    "confirming": ("confirm", "decline", "lapse", "withdraw", "expire"),
+    "approving": ("approve", "edit", "reject", "withdraw", "replace", "expire", "check"),
+    "delayed": ("check", "reject", "withdraw", "replace", "expire"),
+    "unsure": ("check", "mark_done", "mark_failed"),
+    "pending": ("check",),
+}
+
+
+class Resume(Value):
+    """A decision. It is validated before it is sent: one that raised in a node would jam it."""
+
+    event_id: str
+    verb: Verb
+    amount: Decimal | None = None
+
+
+class Progress(Value):
+    """How far an action has come. The desk words its messages from this alone."""
+
+    stage: Stage
+    assessment: Assessment | None = None  # None until the target could first be read
+    # Raised each time staff are asked. A card decides only the version that it shows.
+    version: int = 0
+    confirmed: bool = False
+    needs_staff: bool = False
+    approved: bool = False
+    receipt: Receipt | None = None
+    cause: str = ""  # why it is delayed, unsure, failed, denied or void
+    outage: bool = False
+    retry_after: float | None = None
+
+
+class ActionState(TypedDict, total=False):
+    # Input. Values are plain JSON, so that stored threads depend on no class.
+    event_id: str
+    request: dict[str, Any]
+    # Derived
+    progress: dict[str, Any]
+    # Control
+    verb: Verb
+    # Audit
+    path: Annotated[Trail, extend_trail]
+
+
+@dataclass(frozen=True)
+class ActionContext:
+    fence: Fence
+    # Looks at what is queued behind this event, just before anything is sent.
+    objection: Callable[[], Awaitable[Objection | None]]

@@ -1,0 +1,1 @@
+"""Two checkpoint savers, the choice between them, and the fence around both."""

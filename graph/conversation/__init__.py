@@ -1,0 +1,1 @@
+"""The conversation graph: intent, business, guard and monitor."""

@@ -1,0 +1,1 @@
+"""The four agents, one to a file."""

@@ -1,0 +1,90 @@
+"""The monitor never speaks. It decides whether a draft is sent, rewritten or handed over."""
+
+import re
+from dataclasses import dataclass
+from time import monotonic
+
+from langgraph.runtime import Runtime
+from pydantic import Field
+
+from baton.model import Options
+from graph.conversation.agents.intent import remembered
+from graph.conversation.state import (
+    ConversationState,
+    TurnContext,
+    draft_of,
+    fault_of,
+    turn_of,
+    understanding_of,
+)
+from graph.conversation.values import Draft, HandoverReason, Said
+
+CIRCLES = 3
+_CLAIM = re.compile(r"https?://[^\s)]*[^\s.,)]|\d+(?:[.,]\d+)*")
+
+
+class Budget(Options):
+    steps: int = Field(8, gt=0)  # nodes in one turn
+    seconds: float = Field(60, gt=0)  # for one turn
+    tokens: int = Field(100_000, gt=0)  # read by a model in one ticket
+
+
+@dataclass(frozen=True)
+class MonitorAgent:
+    budget: Budget
+
+    async def __call__(
+        self, state: ConversationState, runtime: Runtime[TurnContext]
+    ) -> ConversationState:
+        draft = draft_of(state)
+        misses = state.get("misses", 0) + 1 if draft.miss else 0
+        unbacked = unbacked_claims(draft, runtime.context.ticket_id)
+        objection = f"no tool result holds {', '.join(unbacked)}" if unbacked else None
+        reason = self._reason(state, runtime.context, misses)
+        if objection and not reason:
+            if not state.get("objection") and not fault_of(state):
+                return ConversationState(verdict="rewrite", objection=objection, path=["monitor"])
+            reason = "failed_draft"
+        if reason:
+            return ConversationState(
+                verdict="hand_over", reason=reason, objection=objection, misses=0, path=["monitor"]
+            )
+        said = [remembered(Said(role="bot", text=draft.text))] if draft.text else []
+        return ConversationState(verdict="send", misses=misses, messages=said, path=["monitor"])
+
+    def _reason(
+        self, state: ConversationState, context: TurnContext, misses: int
+    ) -> HandoverReason | None:
+        draft, understanding = draft_of(state), understanding_of(state)
+        if draft.needs_person in ("asked", "fault"):
+            return draft.needs_person
+        if misses >= CIRCLES or _is_repeating(state, draft):
+            return "circles"
+        if len(state["path"]) >= self.budget.steps:
+            return "budget"
+        if monotonic() - context.started > self.budget.seconds:
+            return "budget"
+        # These still hold after a hand-back, so staff would get the same ticket again and again.
+        standing: list[HandoverReason | None] = [
+            "urgent" if understanding and understanding.priority == "urgent" else None,
+            "angry" if understanding and understanding.sentiment == "angry" else None,
+            "budget" if state.get("tokens", 0) > self.budget.tokens else None,
+            draft.needs_person,
+        ]
+        excused = turn_of(state).excused
+        return next((reason for reason in standing if reason and reason not in excused), None)
+
+
+def unbacked_claims(draft: Draft, ticket_id: str) -> list[str]:
+    """The numbers and links in a draft that no tool result holds."""
+    backed = set(_CLAIM.findall(" ".join([*draft.evidence, ticket_id])))
+    claims = _CLAIM.findall(f"{draft.text} {draft.link.url if draft.link else ''}")
+    return [claim for claim in claims if claim not in backed]
+
+
+def _is_repeating(state: ConversationState, draft: Draft) -> bool:
+    """The customer has said the same thing three times, and would get the same reply again."""
+    reply = remembered(Said(role="bot", text=draft.text))
+    lines = [*state.get("messages", []), reply][-2 * CIRCLES :]
+    spoken = [(line["role"], line["text"].lower().strip(" ?!.")) for line in lines]
+    return spoken == spoken[-2:] * CIRCLES and spoken[-2][0] == "customer"

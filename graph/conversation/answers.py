@@ -1,0 +1,53 @@
+"""Drafts made from the help articles."""
+
+from dataclasses import dataclass
+
+from baton.wording import Wording
+from graph.conversation.values import Draft, Link
+from tools.knowledge import Knowledge, Passage
+
+# Too far from the question to send, yet near enough to offer staff as a draft.
+WORTH_SHOWING_STAFF = 0.3
+
+
+@dataclass(frozen=True)
+class Answers:
+    knowledge: Knowledge
+    say: Wording
+
+    async def cited(self, question: str) -> Draft | None:
+        passage = await self.knowledge.answer(question)
+        if passage is None:
+            return None
+        linked = passage.url is not None
+        return Draft(
+            text=passage.text if linked else self._with_source(passage),
+            link=Link(label=passage.title, url=passage.url) if passage.url else None,
+            note=self.say("tried.article", title=passage.title),
+            evidence=(passage.title, passage.text, passage.url or ""),
+        )
+
+    async def to_question(self, question: str) -> Draft:
+        return await self.cited(question) or await self.missed(question, "no_article")
+
+    async def to_complaint(self, complaint: str) -> Draft:
+        cited = await self.cited(complaint)
+        if cited is None:
+            return await self.missed(complaint, "complaint")
+        text = self.say("reply.complaint_with_article", passage=cited.text)
+        return cited.model_copy(update={"text": text, "offers_person": True})
+
+    async def missed(self, question: str, kind: str) -> Draft:
+        """Say that there is no answer, and offer a person."""
+        near = await self.knowledge.search(question, limit=1)
+        near = [passage for passage in near if passage.similarity >= WORTH_SHOWING_STAFF]
+        return Draft(
+            text=self.say(f"reply.{kind}"),
+            offers_person=True,
+            miss=True,
+            note=self.say(f"tried.{kind}"),
+            for_staff=self._with_source(near[0]) if near else None,
+        )
+
+    def _with_source(self, passage: Passage) -> str:
+        return self.say("reply.sourced", passage=passage.text, source=passage.url or passage.title)

@@ -1,0 +1,153 @@
+"""The conversation graph.
+
+intent   ─► business | guard
+business ─► monitor  | guard
+guard    ─► monitor  | business (once)
+monitor  ─► end      | business (one rewrite) | handover (an interrupt)
+"""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import structlog
+from langgraph.errors import GraphRecursionError, NodeError, NodeTimeoutError
+from langgraph.graph import END, START, StateGraph
+from langgraph.types import Command, interrupt
+from redis.exceptions import RedisError
+
+from baton.errors import FenceLost, Outage, Unavailable
+from graph.checkpoints.choice import Saver
+from graph.conversation.agents.business import BusinessAgent
+from graph.conversation.agents.guard import GuardAgent
+from graph.conversation.agents.intent import IntentAgent
+from graph.conversation.agents.monitor import MonitorAgent
+from graph.conversation.state import (
+    ConversationState,
+    TurnContext,
+    draft_of,
+    fault_of,
+    understanding_of,
+)
+from graph.conversation.values import Draft, Fault, HandoverReason, Turn
+from graph.thread import Thread
+from graph.trail import RESTART, Trail
+from graph.understanding import Understanding
+from tools.fence import Fence
+
+log = structlog.get_logger()
+Release = Literal["hand_back", "resolve"]
+
+
+@dataclass(frozen=True)
+class TurnResult:
+    understanding: Understanding | None
+    draft: Draft
+    fault: Fault | None
+    hand_over: HandoverReason | None
+    objection: str | None
+    path: Trail
+
+
+def after_intent(state: ConversationState) -> Literal["business", "guard"]:
+    return "guard" if state.get("fault") else "business"
+
+
+def after_guard(state: ConversationState) -> Literal["business", "monitor"]:
+    return "monitor" if state.get("fault") else "business"
+
+
+def after_monitor(state: ConversationState) -> Literal["business", "handover", "__end__"]:
+    if state["verdict"] == "send":
+        return "__end__"
+    return "business" if state["verdict"] == "rewrite" else "handover"
+
+
+async def handover(state: ConversationState) -> ConversationState:
+    released = interrupt(state["reason"])
+    return ConversationState(event_id=released["event_id"], path=[RESTART, "handover"])
+
+
+async def to_guard(state: ConversationState, error: NodeError) -> Command[Literal["guard"]]:
+    raised = error.error
+    if isinstance(raised, FenceLost | RedisError):
+        raise raised
+    if isinstance(raised, Unavailable):
+        outage, retry_after = isinstance(raised, Outage), raised.retry_after
+        fault = Fault(kind="unavailable", cause=str(raised), outage=outage, retry_after=retry_after)
+    elif isinstance(raised, NodeTimeoutError):
+        fault = Fault(kind="error", cause=f"{error.node} ran out of time")
+    else:
+        log.error("node failed", node=error.node, exc_info=raised)
+        fault = Fault(kind="error", cause=f"{type(raised).__name__} in {error.node}")
+    return Command(goto="guard", update={"fault": fault.model_dump(), "path": [error.node]})
+
+
+class ConversationGraph:
+    def __init__(
+        self,
+        intent: IntentAgent,
+        business: BusinessAgent,
+        guard: GuardAgent,
+        monitor: MonitorAgent,
+        saver: Saver,
+    ) -> None:
+        # No retry policy: calls are retried in tools/, where Retry-After can be honoured.
+        timeout = monitor.budget.seconds
+        handler: Any = to_guard  # LangGraph's types do not yet list the `error` argument
+        graph = StateGraph(ConversationState, context_schema=TurnContext)
+        graph.add_node("intent", intent, timeout=timeout, error_handler=handler)
+        graph.add_node("business", business, timeout=timeout, error_handler=handler)
+        graph.add_node("guard", guard, timeout=timeout)
+        graph.add_node("monitor", monitor)
+        graph.add_node("handover", handover)
+        graph.add_edge(START, "intent")
+        graph.add_conditional_edges("intent", after_intent)
+        graph.add_edge("business", "monitor")
+        graph.add_conditional_edges("guard", after_guard)
+        graph.add_conditional_edges("monitor", after_monitor)
+        graph.add_edge("handover", END)
+        self._graph = graph.compile(name="conversation")
+        self._saver = saver
+
+    async def take_turn(
+        self, fence: Fence, event_id: str, turn: Turn, context: TurnContext
+    ) -> TurnResult:
+        thread = self._thread(fence)
+        given = ConversationState(
+            event_id=event_id,
+            turn=turn.model_dump(mode="json"),
+            understanding=None,
+            draft=None,
+            fault=None,
+            objection=None,
+            verdict=None,
+            reason=None,
+            path=[RESTART],
+        )
+        replayed = (await thread.position()).has_seen(event_id)
+        try:
+            state = await thread.run(None if replayed else given, context)
+        except GraphRecursionError:
+            log.error("the conversation graph reached its recursion limit")
+            fault = Fault(kind="error", cause="the graph reached its recursion limit")
+            return TurnResult(None, Draft(), fault, "fault", None, [])
+        return TurnResult(
+            understanding=understanding_of(state),
+            draft=draft_of(state),
+            fault=fault_of(state),
+            hand_over=state["reason"],
+            objection=state["objection"],
+            path=state["path"] + (["handover"] if state["reason"] else []),
+        )
+
+    async def release(self, fence: Fence, event_id: str, how: Release) -> None:
+        """Resume from `handover`. Where staff stepped in unasked, there is nothing to resume."""
+        thread = self._thread(fence)
+        position = await thread.position()
+        if position.has_seen(event_id):
+            await thread.run(None, None)
+        elif position.waits_at == "handover":
+            await thread.run(position.resume({"event_id": event_id, "verb": how}), None)
+
+    def _thread(self, fence: Fence) -> Thread:
+        return Thread(self._graph, self._saver, fence, fence.conversation)

@@ -1,0 +1,40 @@
+"""Where an order or its refund stands, in the customer's words."""
+
+from baton.clock import Clock
+from baton.wording import Wording, clip
+from graph.conversation.values import Draft
+from tools.orders.balance import Balance
+from tools.orders.order import Order
+from tools.orders.words import describe
+
+
+def status_report(order: Order, clock: Clock, say: Wording) -> str:
+    status = "delivered_on" if order.status == "delivered" and order.delivered_at else order.status
+    items = describe(order, say)
+    sentences = [say(f"status.{status}", order=order.id, items=items, date=order.delivered_at)]
+    if order.eta and order.status in ("pending", "shipped"):
+        late = order.eta.date() < clock.now().astimezone(order.eta.tzinfo).date()
+        sentences.append(say("status.overdue" if late else "status.expected", date=order.eta))
+    if order.tracking and order.status != "cancelled":
+        sentences.append(say("status.tracking", tracking=clip(order.tracking, 300)))
+    return " ".join(sentences)
+
+
+def refund_report(order: Order, held: Balance, say: Wording) -> Draft:
+    last = order.refunds[-1] if order.refunds else None
+    amounts = {
+        "issued": held.refunded,
+        "under_way": held.under_way,
+        "waiting": held.waiting,
+        "failed": last.amount if last and last.status == "failed" else None,
+    }
+    moneys = {state: order.money(amount) for state, amount in amounts.items() if amount}
+    sentences = [
+        say(f"refund_status.{state}", order=order.id, amount=money)
+        for state, money in moneys.items()
+    ]
+    return Draft(
+        text=" ".join(sentences) or say("refund_status.none", order=order.id),
+        offers_person="failed" in moneys,
+        evidence=tuple(map(say.show, moneys.values())),
+    )

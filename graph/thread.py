@@ -1,0 +1,58 @@
+"""Runs one thread of a graph for one event, so that a replay continues and never repeats."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langgraph.graph.state import CompiledStateGraph
+from langgraph.types import Command
+
+from graph.checkpoints.choice import Saver
+from graph.checkpoints.fenced import FencedSaver
+from tools.fence import Fence
+
+RECURSION_LIMIT = 25
+# Raise this when a node is renamed or the state changes shape, and migrate what waits.
+GRAPH_VERSION = "1"
+
+Graph = CompiledStateGraph[Any, Any, Any, Any]
+
+
+@dataclass(frozen=True)
+class Position:
+    """Where a thread stands: its state, and the interrupt that it waits at, if any."""
+
+    state: Any
+    waits_at: str | None
+    interrupt_id: str | None
+
+    def has_seen(self, event_id: str) -> bool:
+        return bool(self.state.get("event_id") == event_id)
+
+    def resume(self, value: object) -> Command[Any]:
+        # By id, so that the value cannot land on a later interrupt.
+        return Command(resume={self.interrupt_id: value})
+
+
+class Thread:
+    def __init__(self, graph: Graph, saver: Saver, fence: Fence, thread_id: str) -> None:
+        self._saver = FencedSaver(saver, fence, thread_id)
+        self._graph = graph.copy({"checkpointer": self._saver})
+        self._config: RunnableConfig = {
+            "configurable": {"thread_id": thread_id},
+            "recursion_limit": RECURSION_LIMIT,
+        }
+
+    async def position(self) -> Position:
+        snapshot = await self._graph.aget_state(self._config)
+        for task in snapshot.tasks:
+            if task.interrupts and task.name in snapshot.next:
+                return Position(snapshot.values, task.name, task.interrupts[0].id)
+        return Position(snapshot.values, None, None)
+
+    async def run(self, given: object, context: object) -> Any:
+        """Run to the end or to an interrupt. With None, continue from the last checkpoint."""
+        # "sync": a node must not start until the checkpoint before it has been accepted.
+        state = await self._graph.ainvoke(given, self._config, context=context, durability="sync")
+        await self._saver.drop_superseded()
+        return state

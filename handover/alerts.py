@@ -1,0 +1,22 @@
+"""What staff are told when no ticket can carry it."""
+
+from baton.wording import Wording
+from handover.messages import Content, Outgoing
+from tools.breaker import OutageReport
+
+
+def outage_notice(report: OutageReport, say: Wording) -> Outgoing:
+    """One message for the whole outage. It changes when the outage ends."""
+    state = "over" if report.ended else "began"
+    content = Content(
+        title=say(f"alert.outage_{state}_title", dependency=report.dependency),
+        text=say(f"alert.outage_{state}", cause=report.cause),
+        footer=say(f"alert.outage_{state}_at"),
+        footer_time=report.ended or report.began,
+    )
+    return Outgoing(content=content, name=f"outage:{report.dependency}:{report.began.timestamp()}")
+
+
+def unreadable_notice(conversation: str, cause: str, say: Wording) -> Outgoing:
+    text = say("alert.unreadable", conversation=conversation, cause=cause)
+    return Outgoing(content=Content(title=say("alert.unreadable_title"), text=text))

@@ -1,0 +1,77 @@
+"""What the customer is told at each stage of a proposal. "Done" is said from a receipt alone."""
+
+from baton.wording import Wording
+from graph.action.nodes import BY_HAND
+from handover.cards import button
+from handover.messages import Button, Content
+from handover.ticket import Proposal, Ticket
+
+OFFERS_A_PERSON = ("denied", "void", "rejected", "failed", "expired")
+
+
+def confirmation_name(proposal: Proposal) -> str:
+    return f"confirmation:{proposal.id}"
+
+
+def confirmation(ticket: Ticket, proposal: Proposal, say: Wording) -> Content:
+    """The question, with its buttons; or, once it is answered, with the answer instead."""
+    sentences = [proposal.assessment.question]
+    if replaced := ticket.proposals.get(proposal.replaces or ""):
+        sentences.append(say("confirm.replaces", request=replaced.asked_for))
+    if proposal.stage != "confirming":
+        answer = "confirmed" if proposal.progress.confirmed else "unconfirmed"
+        return Content(text=" ".join(sentences), footer=say(f"confirm.{answer}"))
+    if proposal.assessment.ruling.decision != "auto_approve":
+        sentences.append(say("confirm.needs_approval"))
+    buttons = (button("confirm", say, proposal.id), button("decline", say, proposal.id))
+    return Content(text=" ".join([*sentences, say("confirm.ask")]), buttons=buttons)
+
+
+def outcome(ticket: Ticket, proposal: Proposal, say: Wording) -> Content | None:
+    progress, stage = proposal.progress, proposal.stage
+    request = progress.assessment.name if progress.assessment else say("outcome.your_request")
+    key: str = stage
+    if stage in ("lapsed", "replaced"):
+        return None  # the message that moved things on says so
+    if stage == "approving" and progress.version > 1:
+        key = "approving_again"
+    elif stage == "expired" and not progress.confirmed:
+        key = "expired_unconfirmed"
+    elif stage == "delayed" and not progress.confirmed:
+        key = "delayed_unconfirmed"
+    elif proposal.is_escalated:
+        key = "escalated"
+    sentences = [
+        _approval(proposal, say),
+        say(
+            f"outcome.{key}",
+            request=request,
+            ticket=ticket.id,
+            cause=progress.cause,
+            done=progress.assessment.done if progress.assessment else "",
+        ),
+    ]
+    if stage == "done" and progress.receipt and progress.receipt.id != BY_HAND:
+        sentences.append(say("outcome.receipt", receipt=progress.receipt.id))
+    buttons: tuple[Button, ...] = ()
+    if offers_person(ticket, proposal):
+        sentences.append(say("outcome.offer"))
+        buttons = (button("talk_to_human", say),)
+    return Content(text=" ".join(filter(None, sentences)), buttons=buttons)
+
+
+def offers_person(ticket: Ticket, proposal: Proposal) -> bool:
+    unanswered = proposal.stage == "expired" and not proposal.progress.confirmed
+    return proposal.stage in OFFERS_A_PERSON and not unanswered and ticket.handover is None
+
+
+def _approval(proposal: Proposal, say: Wording) -> str:
+    """The first news after a person's decision says who made it."""
+    act = proposal.decision
+    if act is None or act.by is None or proposal.stage not in ("done", "pending", "delayed"):
+        return ""
+    if act.verb == "mark_done":
+        return say("outcome.checked_by", name=act.by.name)
+    if act.verb == "edit":
+        return say("outcome.lowered_by", name=act.by.name, amount=proposal.lowered_to)
+    return say("outcome.approved_by", name=act.by.name) if act.verb == "approve" else ""

@@ -1,0 +1,80 @@
+"""Reads tickets, and gives the commands that store them. The worker commits those.
+
+Redis: for each ticket its JSON, its timeline and its money's audit; for each customer a sorted
+set of their tickets; and field `ticket` of the conversation's hash.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from redis.asyncio import Redis
+
+from baton import keys
+from handover.ticket import Ticket
+from handover.timeline import Entry
+from tools.fence import Command, Fence
+from tools.ledger import MONEY_KEPT
+from tools.replies import text
+
+FIRST_NUMBER = 1001
+TIMELINE_ENTRIES = 5000
+TICKETS_LISTED = 100
+
+
+class TicketStore:
+    def __init__(self, redis: Redis) -> None:
+        self._redis = redis
+
+    async def get(self, ticket_id: str) -> Ticket | None:
+        stored = await self._redis.get(keys.ticket(ticket_id))
+        return Ticket.model_validate_json(stored) if stored else None
+
+    async def of_conversation(self, conversation: str) -> Ticket | None:
+        ticket_id = await self._redis.hget(keys.conversation(conversation), "ticket")
+        return await self.get(text(ticket_id)) if ticket_id else None
+
+    async def of_customer(self, person_id: str, limit: int) -> list[Ticket]:
+        """Most recently active first."""
+        ids = await self._redis.zrevrange(keys.tickets_of(person_id), 0, limit - 1)
+        found = [await self.get(text(ticket_id)) for ticket_id in ids]  # type: ignore[arg-type]
+        return [ticket for ticket in found if ticket]
+
+    async def timeline(self, ticket: Ticket, last: int = TIMELINE_ENTRIES) -> list[Entry]:
+        key = keys.money_audit(ticket.id) if ticket.archived else keys.timeline(ticket.id)
+        return list(map(Entry.model_validate_json, await self._redis.lrange(key, -last, -1)))
+
+    async def number(self, fence: Fence) -> str:
+        """The conversation's ticket number. Asking again, as a replay does, gives the same one."""
+        if ticket_id := await self._redis.hget(fence.key, "ticket"):
+            return text(ticket_id)
+        fresh = f"T-{FIRST_NUMBER - 1 + await self._redis.incr(keys.TICKET_COUNTER)}"
+        await fence.write(("HSET", fence.key, "ticket", fresh))
+        return fresh
+
+
+def saving(ticket: Ticket, entries: Sequence[Entry]) -> Iterator[Command]:
+    yield "SET", keys.ticket(ticket.id), ticket.model_dump_json()
+    index = keys.tickets_of(ticket.customer.id)
+    yield "ZADD", index, ticket.active_at.timestamp(), ticket.id
+    yield "ZREMRANGEBYRANK", index, 0, -TICKETS_LISTED - 1
+    for entry in entries:
+        yield from appending(ticket.id, entry)
+
+
+def appending(ticket_id: str, entry: Entry) -> Iterator[Command]:
+    stored = entry.model_dump_json(exclude_defaults=True)
+    yield "RPUSH", keys.timeline(ticket_id), stored
+    yield "LTRIM", keys.timeline(ticket_id), -TIMELINE_ENTRIES, -1
+    if entry.kind == "action" and entry.details.get("amount") and entry.details["confirmed"]:
+        yield "RPUSH", keys.money_audit(ticket_id), stored
+
+
+def archiving(ticket: Ticket) -> Iterator[Command]:
+    """Remove a ticket. If money was at stake, its audit stays, under a bare record."""
+    yield "DEL", keys.ticket(ticket.id), keys.timeline(ticket.id)
+    yield "ZREM", keys.tickets_of(ticket.customer.id), ticket.id
+    if ticket.moved_money:
+        kept = {"id", "conversation", "customer", "place", "opened_at", "active_at", "resolved_at"}
+        bare = Ticket(**ticket.model_dump(include=kept), archived=True)
+        seconds = int(MONEY_KEPT.total_seconds())
+        yield "SET", keys.ticket(ticket.id), bare.model_dump_json(), "EX", seconds
+        yield "EXPIRE", keys.money_audit(ticket.id), seconds

@@ -1,0 +1,89 @@
+"""What happens when something on a ticket falls due."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from handover.cards import approval_name
+from handover.messages import Content
+from handover.options import DeskOptions
+from handover.proposals import Proposals
+from handover.schedule import after_pause, erase_at, idle_at
+from handover.takeover import Takeover
+from handover.ticket import Parked, Proposal
+from handover.turns import Turns
+from handover.work import Work
+
+# A turn that fails this often while the shop works for others has a fault of its own.
+TRIES_ALONE = 3
+
+
+@dataclass(frozen=True)
+class Timers:
+    turns: Turns
+    proposals: Proposals
+    takeover: Takeover
+    options: DeskOptions
+
+    async def tick(self, work: Work) -> None:
+        """Do one thing. Anything else that is due gets a tick of its own."""
+        ticket = work.ticket
+
+        def is_due(at: datetime | None) -> bool:
+            return at is not None and at <= work.now
+
+        if proposal := next((p for p in ticket.open_proposals if is_due(p.check_at)), None):
+            await self._chase(work, proposal)
+        elif ticket.parked and is_due(ticket.parked[0].check_at):
+            await self._try_again(work, ticket.parked[0])
+        elif is_due(idle_at(ticket, self.options)):
+            ticket.resolved_at, ticket.asked = work.now, {}
+            work.record("resolve")
+        elif is_due(erase_at(ticket, self.options)):
+            work.changes.erase = True
+
+    async def _chase(self, work: Work, proposal: Proposal) -> None:
+        stage = proposal.stage
+        overdue = work.now - proposal.since >= self.options.lifetime(stage)
+        # Staff are always reminded before an approval expires, even after a long stop.
+        if proposal.reminded or (overdue and stage in ("confirming", "delayed")):
+            await self.proposals.decide(work, proposal, "expire")
+        elif stage == "confirming":
+            proposal.reminded = True
+            proposal.check_at = proposal.since + self.options.lifetime(stage)
+            work.reply(Content(text=work.say("confirm.reminder", request=proposal.asked_for)))
+        elif stage == "approving":
+            await self._remind_staff(work, proposal)
+        else:
+            await self.proposals.decide(work, proposal, "check")
+
+    async def _remind_staff(self, work: Work, proposal: Proposal) -> None:
+        """Only of an approval that the order and the policy still allow."""
+        version = proposal.progress.version
+        await self.proposals.decide(work, proposal, "check")
+        if proposal.stage == "approving" and proposal.progress.version == version:
+            proposal.reminded = True
+            proposal.check_at = work.now + self.options.lifetime("approving") / 2
+            self.proposals.show_card(work, proposal)
+            reminder = work.say("approval.reminder", date=proposal.check_at)
+            work.note(approval_name(proposal), reminder)
+
+    async def _try_again(self, work: Work, parked: Parked) -> None:
+        ticket = work.ticket
+        result = await self.turns.run(work, parked.customer, parked.text, parked.understanding)
+        fault = result.fault
+        if fault is None or fault.kind != "unavailable" or result.hand_over:
+            ticket.parked.remove(parked)
+            handover = ticket.handover
+            if handover and handover.reason == "outage" and not handover.needs_reply:
+                await self.takeover.close(work, "hand_back")
+            await self.turns.act_on(work, parked.customer, parked.text, result)
+            return
+        parked.checks += 1
+        parked.tries_alone = 0 if fault.outage else parked.tries_alone + 1
+        parked.check_at = after_pause(work.now, parked.since, parked.checks, fault.retry_after)
+        waited_too_long = work.now - parked.since > self.options.patience
+        if not parked.on_card and (waited_too_long or parked.tries_alone >= TRIES_ALONE):
+            parked.on_card = True
+            if ticket.handover is None:
+                work.notify(Content(text=work.say("handed_over.outage", ticket=ticket.id)))
+                await self.takeover.hand_over(work, "outage", fault=fault.cause)

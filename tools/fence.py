@@ -1,0 +1,76 @@
+"""The token that makes one worker a conversation's only writer.
+
+A worker that was paused past its lease carries on beside its successor. Checking before a write
+would not stop it, so the check and the writes are one script.
+
+Redis: field `fence` of the conversation's hash.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+from uuid import uuid4
+
+from redis.asyncio import Redis
+
+from baton import keys
+from baton.errors import FenceLost
+
+Command = tuple[str | bytes | int | float, ...]
+
+_TAKE = """
+if redis.call('EXISTS', KEYS[1]) == 0 then return 0 end
+redis.call('HSET', KEYS[1], 'fence', ARGV[1])
+return 1
+"""
+
+# ARGV: the token, then each command as its length followed by its words. The first command may be
+# a condition, ('EXPECT', value, read command...).
+_WRITE = """
+if redis.call('HGET', KEYS[1], 'fence') ~= ARGV[1] then return 'lost' end
+local replies, at = {}, 2
+while at <= #ARGV do
+  local last = at + tonumber(ARGV[at])
+  if ARGV[at + 1] == 'EXPECT' then
+    local found = redis.call(unpack(ARGV, at + 3, last)) or 0
+    if tostring(found) ~= ARGV[at + 2] then return 'unexpected' end
+  else
+    replies[#replies + 1] = redis.call(unpack(ARGV, at + 1, last))
+  end
+  at = last + 1
+end
+return replies
+"""
+
+
+@dataclass(frozen=True)
+class Fence:
+    redis: Redis
+    conversation: str
+    token: str
+
+    @classmethod
+    async def take(cls, redis: Redis, conversation: str) -> "Fence | None":
+        """Shut out every earlier holder. None if the conversation no longer exists."""
+        fence = cls(redis, conversation, uuid4().hex)
+        return fence if await redis.register_script(_TAKE)([fence.key], [fence.token]) else None
+
+    @property
+    def key(self) -> str:
+        return keys.conversation(self.conversation)
+
+    async def write(self, *commands: Command) -> list[Any]:
+        """Run all of the commands, or raise FenceLost and run none."""
+        replies: list[Any] = await self._run(commands)
+        return replies
+
+    async def write_if(self, read: Command, gives: int, *commands: Command) -> bool:
+        """As `write`, but only while a read gives this number. A missing key reads as 0."""
+        return isinstance(await self._run([("EXPECT", gives, *read), *commands]), list)
+
+    async def _run(self, commands: Sequence[Command]) -> Any:
+        words = [word for command in commands for word in (len(command), *command)]
+        replies = await self.redis.register_script(_WRITE)([self.key], [self.token, *words])
+        if replies == b"lost":
+            raise FenceLost(self.conversation)
+        return replies

@@ -1,0 +1,69 @@
+"""The gate before every write: the target as it is now, the ledger and the policy, together."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Literal
+
+from baton.actions import AnyAction, Assessment, Exposure
+from tools.fence import Fence
+from tools.ledger import Entry, Ledger, Page
+from tools.policy import Autonomy
+from tools.request import Request
+
+Reservation = Literal["waiting", "approved", "automatic"]
+
+
+class Gate:
+    def __init__(self, actions: Mapping[str, AnyAction], ledger: Ledger, autonomy: Autonomy):
+        self._actions = actions
+        self._ledger = ledger
+        self._autonomy = autonomy
+
+    async def assess(
+        self,
+        fence: Fence,
+        request: Request,
+        reserve_as: Callable[[Assessment], Reservation | None] = lambda _: None,
+    ) -> Assessment:
+        """Rule on a request, and reserve its amount atomically with that ruling if told to."""
+        action = self._actions[request.kind]
+        params = action.params.model_validate(request.params)
+        target = action.target(params)
+        customer = (request.customer.email or request.customer.id).lower()
+
+        # The ledger is read first: what was done by then is in the target as it is read next.
+        done_before = {e.id for e in await self._ledger.entries(target) if e.state == "done"}
+        subject = await action.load(request.customer, params)
+        while True:
+            page = await self._ledger.page(request.id, request.kind, target, customer)
+            exposure = _exposure(page, done_before, request.replaces)
+            assessment = action.assess(params, subject, exposure, request.asked_at)
+            ruling = self._autonomy.limit(
+                assessment.ruling, assessment.amount, paused=page.paused, today=page.today
+            )
+            assessment = assessment.model_copy(update={"ruling": ruling})
+            reservation = reserve_as(assessment)
+            if reservation is None:
+                return assessment
+            entry = Entry(
+                id=request.id,
+                kind=request.kind,
+                target=target,
+                customer=customer,
+                amount=assessment.amount,
+                state="waiting" if reservation == "waiting" else "under_way",
+                automatic=reservation == "automatic",
+            )
+            if await self._ledger.reserve(fence, entry, page):
+                return assessment
+
+
+def _exposure(page: Page, done_before: set[str], replaces: str | None) -> Exposure:
+    claims = tuple(
+        replace(entry.claim, state="under_way")
+        if entry.state == "done" and entry.id not in done_before
+        else entry.claim
+        for entry in page.entries
+        if not (entry.id == replaces and entry.state == "waiting")
+    )
+    return Exposure(claims, page.automatic)

@@ -1,0 +1,1 @@
+"""Orders: their shape, their back ends, and the three actions on them."""

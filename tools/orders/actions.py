@@ -1,0 +1,199 @@
+"""Refund, cancellation and address change: three instances of the one action definition."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from decimal import Decimal
+from typing import TypeVar
+
+from baton.actions import Action, Assessment, Exposure, Receipt, Ruling
+from baton.model import Value
+from baton.money import Money
+from baton.people import Person
+from baton.wording import Wording
+from tools.orders.access import SHOP, Orders, ledger_target
+from tools.orders.balance import Balance, balance
+from tools.orders.order import Backend, Order
+from tools.orders.words import describe, summarise
+from tools.policy import Facts, Policy, Row, first_match, total
+
+REASON = "Requested by the customer"
+
+
+class OrderParams(Value):
+    order_id: str
+
+
+class PaymentParams(OrderParams):
+    currency: str
+    amount: Decimal | None = None  # None asks for all that is left; assessing fills it in
+
+    @property
+    def money(self) -> Money:
+        return Money.model_validate(self.model_dump())
+
+
+class AddressParams(OrderParams):
+    address: str
+
+
+P = TypeVar("P", bound=OrderParams)
+
+
+@dataclass
+class OrderAction(Action[P, Order]):
+    orders: Orders
+    backend: Backend
+    policy: Policy
+    say: Wording
+    dependency = SHOP
+
+    def target(self, params: P) -> str:
+        return ledger_target(params.order_id)
+
+    async def load(self, customer: Person, params: P) -> Order:
+        return await self.orders.one(customer, params.order_id)
+
+    async def look_up(self, params: P, key: str) -> Receipt | None:
+        return await self.backend.operation(key)
+
+    def _rule(
+        self,
+        rows: tuple[Row, ...],
+        order: Order,
+        asked_at: datetime,
+        amount: Decimal,
+        automatic: Decimal = Decimal(0),
+    ) -> Ruling:
+        since = order.delivered_at or order.placed_at
+        facts = Facts(
+            currency=order.currency,
+            amount=amount,
+            shipped=order.status in ("shipped", "delivered"),
+            delivered=order.status == "delivered",
+            days_old=(asked_at - since) / timedelta(days=1),
+            automatic=automatic,
+        )
+        row = first_match(rows, facts)
+        if row.decision != "deny":
+            return Ruling(decision=row.decision, row=row.name)
+        reason = self.say(
+            f"denied.{row.reason}",
+            order=order.id,
+            days=row.older_than_days,
+            date=since,
+            event=self.say("order.was_delivered" if order.delivered_at else "order.was_placed"),
+            state=self.say(f"order_state.{order.status}"),
+        )
+        return Ruling(decision="deny", row=row.name, reason=reason)
+
+    def _impossible(self, why: str, order: Order, **values: object) -> Ruling:
+        """A denial that no policy can lift."""
+        reason = self.say(f"denied.{why}", order=order.id, **values)
+        return Ruling(decision="deny", row=self.say(f"impossible.{why}"), reason=reason)
+
+    def _closed(self, order: Order, exposure: Exposure) -> Ruling | None:
+        cancelling = [claim.state for claim in exposure.claims if claim.kind == "cancel"]
+        if order.status == "cancelled" or "done" in cancelling:
+            return self._impossible("cancelled", order)
+        return self._impossible("being_cancelled", order) if cancelling else None
+
+    def _assessment(
+        self,
+        table: str,
+        params: P,
+        order: Order,
+        held: Balance,
+        ruling: Ruling,
+        amount: Money | None = None,
+        **values: object,
+    ) -> Assessment:
+        values |= {"order": order.id, "amount": amount, "items": describe(order, self.say)}
+        facts = {self.say("label.order"): summarise(order, self.say)}
+        if held.taken:
+            facts[self.say("label.taken")] = self.say.show(order.money(held.taken))
+        return Assessment(
+            ruling=ruling,
+            params=params.model_dump(mode="json"),
+            amount=amount,
+            editable=self.kind == "refund",
+            name=self.say(f"{table}.name", **values),
+            question=self.say(f"{table}.question", **values),
+            done=self.say(f"{table}.done", **values),
+            facts=facts,
+        )
+
+
+class Refund(OrderAction[PaymentParams]):
+    kind = "refund"
+    params = PaymentParams
+
+    def assess(
+        self, params: PaymentParams, subject: Order, exposure: Exposure, asked_at: datetime
+    ) -> Assessment:
+        order, held = subject, balance(subject, exposure.claims)
+        amount = held.left if params.amount is None else params.amount
+        if params.currency != order.currency:
+            ruling = self._impossible("changed", order)
+        elif amount > held.left or not held.left:
+            ruling = self._more_than_left(order, held)
+        else:
+            automatic = total(exposure.automatic, order.currency) + amount
+            ruling = self._rule(self.policy.refund, order, asked_at, held.taken + amount, automatic)
+        exact = params.model_copy(update={"amount": amount})
+        return self._assessment("refund", exact, order, held, ruling, exact.money)
+
+    async def execute(self, params: PaymentParams, key: str) -> Receipt:
+        return await self.backend.refund(params.order_id, params.money, REASON, key)
+
+    def _more_than_left(self, order: Order, held: Balance) -> Ruling:
+        if held.left:
+            why = "more_than_left" if held.taken else "more_than_total"
+        else:
+            why = "all_requested" if held.refunded < order.total else "all_refunded"
+        return self._impossible(
+            why, order, left=order.money(held.left), taken=order.money(held.taken)
+        )
+
+
+class Cancel(OrderAction[PaymentParams]):
+    kind = "cancel"
+    params = PaymentParams
+
+    def assess(
+        self, params: PaymentParams, subject: Order, exposure: Exposure, asked_at: datetime
+    ) -> Assessment:
+        order, held = subject, balance(subject, exposure.claims)
+        # Cancelling repays the rest. A refund that only waits is void afterwards.
+        amount = max(order.total - held.refunded - held.under_way, Decimal(0))
+        ruling = self._closed(order, exposure) or self._rule(
+            self.policy.cancel, order, asked_at, order.total
+        )
+        if ruling.decision != "deny" and params.amount not in (None, amount):
+            ruling = self._impossible("changed", order)
+        exact = params if params.amount else params.model_copy(update={"amount": amount})
+        if not exact.amount:
+            return self._assessment("cancel_unpaid", exact, order, held, ruling)
+        return self._assessment("cancel", exact, order, held, ruling, exact.money)
+
+    async def execute(self, params: PaymentParams, key: str) -> Receipt:
+        return await self.backend.cancel(params.order_id, REASON, key)
+
+
+class ChangeAddress(OrderAction[AddressParams]):
+    kind = "change_address"
+    params = AddressParams
+
+    def assess(
+        self, params: AddressParams, subject: Order, exposure: Exposure, asked_at: datetime
+    ) -> Assessment:
+        ruling = self._closed(subject, exposure) or self._rule(
+            self.policy.change_address, subject, asked_at, subject.total
+        )
+        held = balance(subject, exposure.claims)
+        return self._assessment(self.kind, params, subject, held, ruling, address=params.address)
+
+    async def execute(self, params: AddressParams, key: str) -> Receipt:
+        return await self.backend.change_address(params.order_id, params.address, key)
+
+
+ORDER_ACTIONS = (Refund, Cancel, ChangeAddress)

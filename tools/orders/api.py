@@ -1,0 +1,135 @@
+"""The order API that a company implements (docs/order-api.md), over httpx."""
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from email.utils import parsedate_to_datetime
+from typing import TypeVar
+from urllib.parse import quote
+
+import httpx
+from pydantic import BaseModel, ValidationError
+
+from baton.actions import Receipt
+from baton.errors import OutcomeUnknown, Refused, Unavailable
+from baton.money import Money
+from baton.wording import clip
+from tools.orders.order import Order
+
+Reply = TypeVar("Reply", bound=BaseModel)
+NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
+TURNED_AWAY = (401, 403, 429)
+# A gateway's answer says nothing of the server behind it, which may still be at work.
+FROM_A_GATEWAY = (408, 502, 504)
+
+
+class _OrderList(BaseModel):
+    orders: list[Order]
+
+
+class _Refusal(BaseModel):
+    error: str
+
+
+class OrderApi:
+    def __init__(self, http: httpx.AsyncClient) -> None:
+        self._http = http
+
+    async def order(self, order_id: str) -> Order | None:
+        return await self._read(Order, _path("orders", order_id))
+
+    async def orders_of(self, email: str) -> list[Order]:
+        found = await self._read(_OrderList, "orders", {"email": email})
+        if found is None:
+            raise Unavailable("the order API has no GET /orders; check BATON_ORDERS")
+        return found.orders
+
+    async def operation(self, key: str) -> Receipt | None:
+        return await self._read(Receipt, _path("operations", key))
+
+    async def refund(self, order_id: str, amount: Money, reason: str, key: str) -> Receipt:
+        body = {"amount": amount.digits, "currency": amount.currency, "reason": reason}
+        return await self._write("POST", _path("orders", order_id, "refunds"), body, key)
+
+    async def cancel(self, order_id: str, reason: str, key: str) -> Receipt:
+        body = {"reason": reason}
+        return await self._write("POST", _path("orders", order_id, "cancel"), body, key)
+
+    async def change_address(self, order_id: str, address: str, key: str) -> Receipt:
+        body = {"address": address}
+        return await self._write("PUT", _path("orders", order_id, "address"), body, key)
+
+    async def _read(
+        self, shape: type[Reply], path: str, query: Mapping[str, str] | None = None
+    ) -> Reply | None:
+        try:
+            response = await self._http.get(path, params=query)
+        except httpx.RequestError as error:
+            raise Unavailable(_unreachable(error)) from error
+        if response.status_code == 404:
+            return None
+        if not response.is_success:
+            raise Unavailable(_answered(response), retry_after=_retry_after(response))
+        try:
+            return shape.model_validate_json(response.content)
+        except ValidationError as error:
+            raise Unavailable(_misshapen(error)) from error
+
+    async def _write(self, method: str, path: str, body: dict[str, str], key: str) -> Receipt:
+        try:
+            response = await self._http.request(
+                method, path, json=body, headers={"Idempotency-Key": key}
+            )
+        except NEVER_SENT as error:
+            raise Unavailable(_unreachable(error)) from error
+        except httpx.RequestError as error:
+            raise OutcomeUnknown(_unreachable(error)) from error
+        status, retry_after = response.status_code, _retry_after(response)
+        if status in TURNED_AWAY:
+            raise Unavailable(_answered(response), retry_after=retry_after)
+        if response.is_client_error and status not in FROM_A_GATEWAY:
+            raise Refused(_refusal(response))
+        if not response.is_success:
+            running = status in FROM_A_GATEWAY
+            raise OutcomeUnknown(
+                _answered(response), still_running=running, retry_after=retry_after
+            )
+        try:
+            return Receipt.model_validate_json(response.content)
+        except ValidationError as error:
+            raise OutcomeUnknown(_misshapen(error), accepted=True) from error
+
+
+def _path(*parts: str) -> str:
+    return "/".join(quote(part, safe="") for part in parts)
+
+
+def _unreachable(error: httpx.RequestError) -> str:
+    return f"the connection to the order API failed ({type(error).__name__})"
+
+
+def _answered(response: httpx.Response) -> str:
+    hint = "; check BATON_ORDERS_TOKEN" if response.status_code in (401, 403) else ""
+    return f"the order API answered {response.status_code}{hint}"
+
+
+def _misshapen(error: ValidationError) -> str:
+    first = error.errors()[0]
+    where = ".".join(map(str, first["loc"])) or "body"
+    return f"the order API's reply does not fit its contract ({where}: {first['msg']})"
+
+
+def _refusal(response: httpx.Response) -> str:
+    try:
+        return clip(_Refusal.model_validate_json(response.content).error, 200)
+    except ValidationError:
+        return _answered(response)
+
+
+def _retry_after(response: httpx.Response) -> float | None:
+    header = response.headers.get("Retry-After", "")
+    if header.replace(".", "", 1).isdecimal():
+        return float(header)
+    try:
+        return (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds()
+    except (TypeError, ValueError):
+        return None

@@ -1,0 +1,40 @@
+"""How much of an order has gone back to the customer, or is about to."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from baton.actions import Claim
+from tools.orders.order import Order
+
+
+@dataclass(frozen=True)
+class Balance:
+    refunded: Decimal
+    under_way: Decimal
+    waiting: Decimal
+    left: Decimal
+
+    @property
+    def taken(self) -> Decimal:
+        return self.refunded + self.under_way + self.waiting
+
+
+def balance(order: Order, claims: tuple[Claim, ...]) -> Balance:
+    """Join the shop's figures with the ledger's, counting once what stands in both."""
+
+    def listed(status: str) -> Decimal:
+        return sum((r.amount for r in order.refunds if r.status == status), Decimal(0))
+
+    def claimed(state: str, *, except_listed: bool = False) -> Decimal:
+        known = {r.id for r in order.refunds if except_listed and r.status != "failed"}
+        counted = (c.amount for c in claims if c.state == state and c.receipt_id not in known)
+        return sum(counted, Decimal(0))
+
+    pending, succeeded = listed("pending"), listed("succeeded")
+    # A shop may count its pending refunds in `refunded`, and may lag behind the ledger.
+    counts_pending = order.refunded == succeeded + pending
+    refunded = max(succeeded if counts_pending else order.refunded, succeeded, claimed("done"))
+    under_way = pending + claimed("under_way", except_listed=True)
+    waiting = claimed("waiting")
+    left = max(order.total - refunded - under_way - waiting, Decimal(0))
+    return Balance(refunded, under_way, waiting, left)

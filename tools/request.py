@@ -1,0 +1,16 @@
+from datetime import datetime
+from typing import Any
+
+from baton.model import Value
+from baton.people import Person
+
+
+class Request(Value):
+    """A customer's request for one action. Its id is also the write's idempotency key."""
+
+    id: str
+    kind: str
+    params: dict[str, Any]
+    customer: Person
+    asked_at: datetime
+    replaces: str | None = None  # a waiting request that gives way to this one
