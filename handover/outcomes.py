@@ -3,7 +3,7 @@
 from baton.wording import Wording
 from graph.action.nodes import BY_HAND
 from handover.cards import button
-from handover.messages import Button, Content
+from handover.messages import Content
 from handover.ticket import Proposal, Ticket
 
 OFFERS_A_PERSON = ("denied", "void", "rejected", "failed", "expired")
@@ -23,7 +23,7 @@ def confirmation(ticket: Ticket, proposal: Proposal, say: Wording) -> Content:
         return Content(text=" ".join(sentences), footer=say(f"confirm.{answer}"))
     if proposal.assessment.ruling.decision != "auto_approve":
         sentences.append(say("confirm.needs_approval"))
-    buttons = (button("confirm", say, proposal.id), button("decline", say, proposal.id))
+    buttons = tuple(button(v, say, proposal.id) for v in ("confirm", "decline", "talk_to_human"))
     return Content(text=" ".join([*sentences, say("confirm.ask")]), buttons=buttons)
 
 
@@ -53,10 +53,9 @@ def outcome(ticket: Ticket, proposal: Proposal, say: Wording) -> Content | None:
     ]
     if stage == "done" and progress.receipt and progress.receipt.id != BY_HAND:
         sentences.append(say("outcome.receipt", receipt=progress.receipt.id))
-    buttons: tuple[Button, ...] = ()
     if offers_person(ticket, proposal):
         sentences.append(say("outcome.offer"))
-        buttons = (button("talk_to_human", say),)
+    buttons = () if ticket.handover or proposal.is_escalated else (button("talk_to_human", say),)
     return Content(text=" ".join(filter(None, sentences)), buttons=buttons)
 
 

@@ -169,7 +169,7 @@ class Turns:
             Button(verb="choose", item=c.order_id, label=say("button.choose", order=c.order_id))
             for c in draft.choices
         ]
-        if draft.offers_person:
+        if not draft.closes:
             buttons.append(button("talk_to_human", say))
         work.reply(Content(text=draft.text, link=draft.link, buttons=tuple(buttons)))
         if draft.offers_person:
@@ -210,7 +210,10 @@ class Turns:
             if understood.category != "other":
                 ticket.category = understood.category
             if understood.intent not in ("talk_to_human", "smalltalk"):
-                ticket.understanding, ticket.request = understood, clip(text, QUOTED)
+                earlier = ticket.understanding
+                if not (earlier and earlier.intent == understood.intent and understood.continues):
+                    ticket.request = clip(text, QUOTED)
+                ticket.understanding = understood
                 ticket.suggestion = draft.for_staff
             elif ticket.understanding is None:
                 ticket.understanding = understood

@@ -19,9 +19,13 @@ AT_ONCE = 200
 LOOK_AGAIN = timedelta(seconds=10)
 
 # Claims by postponing: if the claimer dies, another sweep finds the conversation again.
+# KEYS: the set to claim from, and the set of conversations with work.
 _CLAIM = """
 local due = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', ARGV[1], 'LIMIT', 0, ARGV[3])
-for _, conversation in ipairs(due) do redis.call('ZADD', KEYS[1], ARGV[2], conversation) end
+for _, conversation in ipairs(due) do
+  redis.call('ZADD', KEYS[1], ARGV[2], conversation)
+  redis.call('ZADD', KEYS[2], 'NX', ARGV[2], conversation)
+end
 return due
 """
 
@@ -43,13 +47,16 @@ class Sweep:
                 continue  # the commit of what is queued sets the timer again
             if not await self.inbox.add_to(conversation, Tick(id=f"tick:{uuid4().hex}")):
                 await self.redis.zrem(keys.TIMERS, conversation)
+                await self.redis.zrem(keys.WORK, conversation)
         for breaker in self.breakers:
             await self._report(breaker)
 
     async def _claim(self, key: str) -> list[str]:
         now = self.clock.now()
         times = [now.timestamp(), (now + LOOK_AGAIN).timestamp()]
-        return list(map(text, await self.redis.register_script(_CLAIM)([key], [*times, AT_ONCE])))
+        return list(
+            map(text, await self.redis.register_script(_CLAIM)([key, keys.WORK], [*times, AT_ONCE]))
+        )
 
     async def _report(self, breaker: Breaker) -> None:
         report = await breaker.last_outage()

@@ -95,7 +95,7 @@ class Gateway:
         self._workspace.announce_change()
         if isinstance(fault, LostReply):
             call.error = call.error or "reply_lost"
-            return await _hang_up(request)
+            return await hang_up(request)
         if isinstance(fault, Delay):
             await asyncio.sleep(fault.after)
         return response
@@ -117,7 +117,7 @@ async def _answer(call: Call, fault: Fault | None, act: Callable[[], Awaitable[J
     return JSONResponse({"ok": True, **await act()})
 
 
-async def _hang_up(request: Request) -> Response:
+async def hang_up(request: Request) -> Response:
     # ASGI has no way to drop a connection, so this reaches for uvicorn's. Where middleware hides
     # it, the client gets a gateway's time-out, which leaves it just as unsure of the outcome.
     exchange = getattr(request.receive, "__self__", None)

@@ -73,7 +73,8 @@ def in_context(read: Understanding, text: str, focus: Focus, *, is_open: bool) -
             added = _answer(errand, read.slots, text) if errand.missing else {}
             added = added or _correction(errand, read.slots, text, fragment or not sure or restated)
             if added and not (restated and not errand.missing and read.slots.order_ids):
-                return _as(read, errand.intent, errand.slots.model_copy(update=added))
+                whole = _as(read, errand.intent, errand.slots.model_copy(update=added))
+                return whole.model_copy(update={"continues": True})
     if not sure and (named := read.slots.order_ids or _long_numbers(read.slots, fragment)):
         return _as(read, "order_status", Slots(order_ids=named))
     if not sure and read.slots.ticket_id:

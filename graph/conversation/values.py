@@ -63,7 +63,8 @@ class Draft(Value):
     text: str = ""
     link: Link | None = None
     choices: tuple[Choice, ...] = ()
-    offers_person: bool = False
+    offers_person: bool = False  # in words, so that a yes asks for one
+    closes: bool = False  # a parting word, which needs no button
     asks: bool = False  # for a missing detail
     repeats_confirmation: bool = False
     proposal: Proposed | None = None

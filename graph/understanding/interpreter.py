@@ -30,6 +30,7 @@ class Understanding(BaseModel):
     sentiment: Sentiment = "neutral"
     category: Category = "other"
     courtesy: Courtesy | None = None
+    continues: bool = False  # it only completes or corrects the request before it
 
 
 class Interpreter:

@@ -52,7 +52,9 @@ class BusinessAgent:
                 return Draft(text=say("reply.still_unconfirmed"), repeats_confirmation=True)
             case "smalltalk":
                 topics = say("reply.topics" if self.errands else "reply.topics_without_shop")
-                return Draft(text=say(f"reply.{understanding.courtesy or 'chat'}", topics=topics))
+                courtesy = understanding.courtesy or "chat"
+                text = say(f"reply.{courtesy}", topics=topics)
+                return Draft(text=text, closes=courtesy not in ("greeting", "chat"))
             case "complaint":
                 return await self.answers.to_complaint(turn.text)
             case _:

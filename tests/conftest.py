@@ -1,0 +1,70 @@
+import os
+
+import pytest
+import redis
+from hypothesis import settings
+
+from bot.runtime import worker
+from bot.wiring import SAMPLE_HELP, Models
+from graph.understanding import Interpreter
+from tests.support.redis_server import RedisServer
+from tests.support.world import World
+from tools.embeddings import Embedder
+from tools.knowledge import Knowledge
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def none_of_the_developers_settings(monkeypatch):
+    for name in list(os.environ):
+        if name.startswith(("BATON_", "SLACK_")) or name in ("REDIS_URL", "PORT"):
+            monkeypatch.delenv(name)
+
+
+@pytest.fixture(scope="session")
+def embedder():
+    return Embedder.load()
+
+
+@pytest.fixture(scope="session")
+def interpreter(embedder):
+    return Interpreter.load(embedder)
+
+
+@pytest.fixture(scope="session")
+def sample_help(embedder):
+    return Knowledge.load(SAMPLE_HELP, embedder)
+
+
+@pytest.fixture(scope="session")
+def models(interpreter, sample_help):
+    return Models(interpreter, sample_help)
+
+
+@pytest.fixture(scope="session")
+def redis_server():
+    with RedisServer() as server:
+        yield server
+
+
+@pytest.fixture
+def redis_url(redis_server):
+    with redis.Redis.from_url(redis_server.url) as client:
+        client.flushall()
+    return redis_server.url
+
+
+@pytest.fixture(params=["core", "search"])
+def saver(request):
+    return request.param
+
+
+@pytest.fixture
+async def world(redis_url, models, saver, monkeypatch):
+    monkeypatch.setattr(worker, "SWEEP_EVERY", worker.SWEEP_EVERY / 25)
+    async with World(redis_url, models, saver).open() as world:
+        await world.start()
+        yield world
+        await world.stop()
