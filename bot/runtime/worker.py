@@ -66,17 +66,17 @@ async def working(
     # Leaving the worker waits for its running tasks.
     async with asyncio.TaskGroup() as group, worker:
         group.create_task(worker.run_forever())
-        sweeping = group.create_task(_keep(sweep))
+        group.create_task(_keep(sweep, stopping))
         await asyncio.sleep(0)  # the worker must have begun before it can be told to stop
         try:
             yield
         finally:
             stopping.set()
-            sweeping.cancel()
 
 
-async def _keep(sweep: Sweep) -> None:
-    while True:
+async def _keep(sweep: Sweep, stopping: asyncio.Event) -> None:
+    # It is told to stop, not cancelled: the Redis client can swallow a cancellation.
+    while not stopping.is_set():
         with suppress(RedisError):
             await sweep()
         await asyncio.sleep(SWEEP_EVERY.total_seconds())
