@@ -33,7 +33,14 @@ class WorkerOptions(Options):
 
 
 def open_docket(redis_url: str) -> Docket:
-    return Docket(name=keys.DOCKET, url=redis_url, execution_ttl=timedelta(0))
+    docket = Docket(name=keys.DOCKET, url=redis_url, execution_ttl=timedelta(0))
+    # Docket adds only a task that it knows by name, and a listener has no worker to register it.
+    docket.register(_in_a_worker, names=[TASK])
+    return docket
+
+
+async def _in_a_worker(conversation: str) -> None:
+    raise RuntimeError("only `working` runs this task, and it registers its own")
 
 
 async def wake(docket: Docket, conversation: str) -> None:
