@@ -1,12 +1,14 @@
 """Buttons, forms and the slash command."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 
 from pydantic import TypeAdapter, ValidationError
 from slack_sdk.web.async_client import AsyncWebClient
 
+from baton.errors import Refused
 from baton.model import Value
 from baton.wording import Wording
 from bot.runtime.inbox import Inbox
@@ -107,11 +109,12 @@ class Interactions:
         return ticket
 
     async def _whisper(self, place: Place, user: str, text: str) -> None:
-        await write(
-            self.client.chat_postEphemeral(
-                channel=place.channel, thread_ts=place.thread, user=user, text=escape(text)
+        with suppress(Refused):  # they have left the channel
+            await write(
+                self.client.chat_postEphemeral(
+                    channel=place.channel, thread_ts=place.thread, user=user, text=escape(text)
+                )
             )
-        )
 
 
 def _click_id(body: Json, action: Json) -> str:

@@ -4,7 +4,6 @@ import shutil
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-import pytest
 from playwright.async_api import Browser, async_playwright
 
 _QUIET = [
@@ -19,7 +18,10 @@ _QUIET = [
 
 @asynccontextmanager
 async def chromium() -> AsyncIterator[Browser]:
-    path = shutil.which("chromium") or pytest.skip("Needs chromium on PATH.")
+    # Where there is none, scripts/test has installed Playwright's own.
+    path = next(
+        filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None
+    )
     async with (
         async_playwright() as playwright,
         await playwright.chromium.launch(executable_path=path, args=_QUIET) as browser,
