@@ -66,6 +66,10 @@ _OWN_REQUEST = pattern(r"""
     (?:refund|cancel|return|money)(?! polic)
     |(?:^|[,.;] |\b(?:so|just|you) )(?:refund|cancel) (?:me|my|it|this|order))\b
 """)
+_AFTER_A_REFUND = pattern(r"""
+    \b(?:where(?:s| is)|when(?:s| is| will| does| do)(?: i (?:get|see|receive))?|what happened to
+    |(?:status of|news (?:of|on|about)|update on)) (?:my|the|that) refund\b
+""")
 
 
 def wants_person(text: str) -> bool:
@@ -83,6 +87,11 @@ def asks_if_human(text: str) -> bool:
 def asks_about_policy(text: str) -> bool:
     words = fold(text)
     return bool(_POLICY.search(words)) and not _OWN_REQUEST.search(words)
+
+
+def asks_after_a_refund(text: str) -> bool:
+    words = fold(text)
+    return bool(_AFTER_A_REFUND.search(words)) and not _OWN_REQUEST.search(words)
 
 
 def drop_refusals(text: str) -> tuple[set[Intent], str]:

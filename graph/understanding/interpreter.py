@@ -85,6 +85,9 @@ class Interpreter:
         odds = await self.classifier.probabilities(rest)
         if cues.asks_if_human(text):
             odds["smalltalk"] += odds.pop("talk_to_human")
+        if cues.asks_after_a_refund(rest):
+            odds["refund_status"] += odds["refund_request"]
+            ruled_out.add("refund_request")
         if slots.ticket_id and not slots.order_ids:
             odds["ticket_status"] += odds.pop("order_status")
         intent = max(odds.keys() - ruled_out, key=odds.__getitem__)
