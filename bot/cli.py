@@ -3,8 +3,10 @@
 import asyncio
 import json
 import logging
+import random
 from collections.abc import Callable, Coroutine
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -25,6 +27,11 @@ InDemo = Annotated[bool, typer.Option("--demo", help="Use the demo's data.")]
 
 class ChatPlatform(StrEnum):
     SLACK = "slack"
+
+
+class Checkpointer(StrEnum):
+    CORE = "core"
+    SEARCH = "search"
 
 
 @app.command()
@@ -111,6 +118,47 @@ def resume(in_demo: InDemo = False) -> None:
 
     run_command(lambda settings: set_paused(settings, False), in_demo=in_demo)
     print("Automatic writes are allowed again. What already waits for staff stays with them.")
+
+
+@app.command()
+def chaos(
+    conversations: Annotated[int, typer.Option(min=1, help="How many to play.")] = 100,
+    seed: Annotated[int | None, typer.Option(help="Play an earlier run's scripts again.")] = None,
+    workers: Annotated[int, typer.Option(min=1, help="How many worker processes.")] = 3,
+    at_once: Annotated[int, typer.Option(min=1, help="Conversations at one time.")] = 30,
+    checkpointer: Annotated[Checkpointer, typer.Option(help="Which saver.")] = Checkpointer.CORE,
+    redis_module: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, dir_okay=False, help="Load this into Redis. Repeatable."),
+    ] = None,
+    story: Annotated[list[str] | None, typer.Option(help="Play only this. Repeatable.")] = None,
+    fault: Annotated[list[str] | None, typer.Option(help="Inject only this. Repeatable.")] = None,
+    patience: Annotated[int, typer.Option(min=1, help="Seconds before a wait is stuck.")] = 120,
+    keep: Annotated[bool, typer.Option("--keep", help="Keep the logs of a clean run too.")] = False,
+) -> None:
+    """Kill, pause and mislead a Baton of its own, and check that every promise holds."""
+    from bot.chaos.command import run_chaos
+    from bot.chaos.faults import FAULTS
+    from bot.chaos.plan import Plan, chosen
+    from bot.chaos.stories import STORIES
+
+    # Not through `run_command`, which reads the user's own settings.
+    try:
+        plan = Plan(
+            conversations=conversations,
+            seed=random.randrange(1_000_000) if seed is None else seed,
+            workers=workers,
+            at_once=at_once,
+            patience=patience,
+            checkpointer=checkpointer.value,
+            redis_modules=redis_module or (),
+            stories=chosen("story", story or (), STORIES),
+            faults=chosen("fault", fault or (), {known.name: known for known in FAULTS}),
+        )
+        raise SystemExit(run_chaos(plan, keep=keep))
+    except* SetupError as errors:
+        typer.echo(errors.exceptions[0], err=True)
+        raise SystemExit(2) from None
 
 
 def run_command(

@@ -38,6 +38,7 @@ class ShopWrite:
     status: str
     receipt: str
     time: float
+    settled: float = 0  # when it reached its status
 
 
 class ShopSandbox:
@@ -51,6 +52,7 @@ class ShopSandbox:
         self.calls: list[Call] = []
         self.intercept: Intercept | None = None
         self.receipt_status = "succeeded"
+        self.slow_orders: set[str] = set()  # their receipts are pending, whatever the above
         self._faults = FaultQueue()
         self.router = router = APIRouter(prefix="/shop")
         router.add_api_route("/orders", self._list)
@@ -93,7 +95,7 @@ class ShopSandbox:
         self._faults.add(name, None, fault, times)
 
     def settle(self, write: ShopWrite, status: str) -> None:
-        write.status = status
+        write.status, write.settled = status, time.time()
         if status == "succeeded":
             order = self.orders[write.order]
             order["refunded"] = str(Decimal(order["refunded"]) + write.amount)
@@ -139,7 +141,7 @@ class ShopSandbox:
             key, receipt = request.headers["Idempotency-Key"], f"r_{len(self.writes) + 1}"
             write = ShopWrite(kind, order_id, key, amount, body, "pending", receipt, time.time())
             self.writes.append(write)
-            self.settle(write, self.receipt_status)
+            self.settle(write, "pending" if order_id in self.slow_orders else self.receipt_status)
             return _receipt(write)
 
         return await self._answer(kind, request, act)

@@ -17,7 +17,7 @@ from bot.sandbox.model import BOT_USER_ID, Channel, Json, Member, Message, butto
 from bot.sandbox.settings import Settings
 from bot.sandbox.store import MessageStore
 from bot.sandbox.web_api import Origin, WebApi
-from bot.sandbox.workspace import Workspace
+from bot.sandbox.workspace import CALLS_KEPT, Workspace
 
 Found = TypeVar("Found")
 
@@ -26,11 +26,16 @@ class SlackSandbox(Settings):
     """The bot starts as a member of every channel, and has a direct message with every person."""
 
     def __init__(
-        self, members: Iterable[Member], channels: Iterable[Channel], *, redis: Redis | None = None
+        self,
+        members: Iterable[Member],
+        channels: Iterable[Channel],
+        *,
+        redis: Redis | None = None,
+        calls_kept: int | None = CALLS_KEPT,
     ) -> None:
         super().__init__()
         store = None if redis is None else MessageStore(redis)
-        self._workspace = Workspace(members, channels, store)
+        self._workspace = Workspace(members, channels, store, calls_kept)
         self._courier = Courier(self, after_attempt=self._workspace.announce_change)
         self._api = WebApi(self, self._workspace, self._courier)
         self._gateway = Gateway(self, self._workspace, self._api, self._courier)

@@ -9,18 +9,22 @@ from dataclasses import replace
 from bot.sandbox.model import BOT_NAME, BOT_USER_ID, Call, Channel, Json, Member, Message
 from bot.sandbox.store import MessageStore
 
-_CALLS_KEPT = 10_000
+CALLS_KEPT = 10_000
 
 
 class Workspace:
     def __init__(
-        self, members: Iterable[Member], channels: Iterable[Channel], store: MessageStore | None
+        self,
+        members: Iterable[Member],
+        channels: Iterable[Channel],
+        store: MessageStore | None,
+        calls_kept: int | None,
     ) -> None:
         self.members = {BOT_USER_ID: Member(BOT_USER_ID, BOT_NAME, None)}
         self.channels: dict[str, Channel] = {}
         self.names = {BOT_USER_ID: BOT_NAME}
         self.modals: dict[str, Json] = {}
-        self.calls: deque[Call] = deque(maxlen=_CALLS_KEPT)
+        self.calls: deque[Call] = deque(maxlen=calls_kept)
         # Set at the next change and then replaced, so take it before looking at the state.
         self.next_change = asyncio.Event()
         self.store = store

@@ -1,0 +1,101 @@
+"""Every acknowledged message and click is answered or handed over: once, and in order."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import pairwise
+
+from bot.chaos.checks.verdict import Verdict, verdict
+from bot.chaos.reading import (
+    HANDED_OVER,
+    HOLDING,
+    NEWS,
+    fits,
+    kind_of,
+    says,
+    times_quoted,
+)
+from bot.chaos.records import WRITTEN, Case, Deed, Post, Records
+
+SHOWN_AS = {"approve": "act.approve", "edit": "act.edit", "reject": "act.reject"}
+
+
+def paired(case: Case) -> list[tuple[Deed, Post | None]]:
+    """Each deed with the post that answers it. No post answers two."""
+    taken: set[str] = set()
+    pairs = []
+    for deed in case.deeds:
+        later = (p for p in case.threads[deed.thread] if p.at > deed.at and p.id not in taken)
+        post = next((p for p in later if deed.answer and fits(p, deed.answer)), None)
+        taken |= {post.id} if post else set()
+        pairs.append((deed, post))
+    return pairs
+
+
+def lost(records: Records) -> Iterator[Verdict]:
+    for case in records.cases:
+        for deed, post in paired(case):
+            if deed.acknowledged is not None and deed.verb != "note":
+                answered = post or _dealt_with(case, deed)
+                yield verdict(case, answered, f"nothing came of {deed}")
+
+
+def _dealt_with(case: Case, deed: Deed) -> bool:
+    if deed.verb in ("message", "step_in"):
+        return any(times_quoted(card, deed.text) for card in case.cards)
+    if deed.verb in WRITTEN or deed.on is None:
+        return False
+    if any(post.only_for == deed.by and post.at > deed.at for post in case.whispers):
+        return True  # they were told why it did not count
+    card = next((card for card in case.cards if card.post.id == deed.on.id), None)
+    if card and deed.verb == "take_over":
+        return any(says(note.text, "handover.how_to_reply", name=deed.by) for note in card.notes)
+    if card and deed.verb in SHOWN_AS:
+        # A withdrawal or a replacement may follow a decision, and take its place on the card.
+        overtaken = says(card.post.text, "act.withdraw") or says(card.post.text, "act.replace")
+        return bool(overtaken or says(card.post.text, SHOWN_AS[deed.verb], name=deed.by))
+    return False
+
+
+def repeated(records: Records) -> Iterator[Verdict]:
+    """Every post that a customer sees must have its own cause."""
+    for post in records.strays:
+        yield Verdict(None, f"posted in no conversation: {post.text!r}")
+    for case in records.cases:
+        answers = {post.id for _, post in paired(case) if post}
+        for number, thread in enumerate(case.threads):
+            deeds = sum(d.by == case.customer and d.thread == number for d in case.deeds)
+            seen: Counter[str] = Counter()
+            for post in thread:
+                kind = kind_of(post.text)
+                seen[post.text] += 1
+                if kind in HOLDING:
+                    caused = seen[post.text] <= deeds
+                elif kind in NEWS:
+                    caused = seen[post.text] == 1
+                elif kind in HANDED_OVER:
+                    caused = seen[post.text] == 1 or post.id in answers
+                else:
+                    caused = post.id in answers
+                yield verdict(case, caused, f"said again, or unasked: {post.text!r}")
+        written = Counter(deed.text for deed in case.deeds if deed.verb in ("message", "step_in"))
+        for card in case.cards:
+            for words, times in written.items():
+                if quoted := times_quoted(card, words):
+                    yield verdict(case, quoted <= times, f"passed to staff again: {words!r}")
+
+
+def out_of_order(records: Records) -> Iterator[Verdict]:
+    """A message that Slack delivered late, or that waited for the shop, may be overtaken."""
+    for case in records.cases:
+        if any(kind_of(post.text) in HOLDING for post in case.posts):
+            continue
+        answered = [(d, post) for d, post in paired(case) if post and d.verb == "message"]
+        for (first, its_answer), (second, next_answer) in pairwise(answered):
+            was_stored = first.acknowledged is not None and first.acknowledged < second.at
+            if (
+                was_stored
+                and first.thread == second.thread
+                and kind_of(its_answer.text) not in NEWS
+            ):
+                in_order = its_answer.at < next_answer.at
+                yield verdict(case, in_order, f"{second} was answered before {first}")

@@ -1,0 +1,41 @@
+"""Once the faults have stopped, nothing is left waiting on Baton."""
+
+from collections.abc import Iterator
+
+from bot.chaos.checks.verdict import Verdict, verdict
+from bot.chaos.reading import HOLDING, kind_of, says, state_of
+from bot.chaos.records import Card, Case, Records
+
+UP_TO_BATON = ("approval_title.delayed", "approval_title.unsure", "approval_title.pending")
+PROMISES_MORE = (*HOLDING, "outcome.unsure", "outcome.pending")
+CLOSES = ("confirm", "decline", "approve", "edit", "reject", "hand_back", "resolve")
+
+
+def stuck(records: Records) -> Iterator[Verdict]:
+    for case in records.cases:
+        waits = list(_waits(case))
+        yield verdict(case, not waits, "; ".join(waits))
+    for alert in records.alerts:
+        is_over = says(alert.post.text, "alert.outage_over_title")
+        yield verdict(None, is_over, f"staff are left with {alert.post.text!r}")
+    for crash in records.crashes:
+        yield Verdict(None, crash)
+
+
+def _waits(case: Case) -> Iterator[str]:
+    if case.gave_up_on:
+        yield f"they gave up waiting for {case.gave_up_on}"
+    for thread in case.threads:
+        if thread and kind_of(thread[-1].text) in PROMISES_MORE:
+            yield f"the last word is {thread[-1].text!r}"
+    for card in case.cards:
+        if state_of(card) in UP_TO_BATON:
+            yield f"a card still says {_title(card)!r}"
+    answered = {d.on.id: d for d in case.deeds if d.on and d.acknowledged and d.verb in CLOSES}
+    for post in (*case.posts, *(card.post for card in case.cards)):
+        if post.id in answered and post.buttons:
+            yield f"buttons are still offered after {answered[post.id]}"
+
+
+def _title(card: Card) -> str:
+    return card.post.text.partition("\n")[0]

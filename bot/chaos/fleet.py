@@ -1,0 +1,139 @@
+"""The Baton under test: its Redis, its listener and its workers, in a folder of their own."""
+
+import asyncio
+import json
+import os
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from redis.asyncio import Redis
+
+import bot
+from baton.errors import SetupError
+from bot.chaos.office import STAFF_CHANNEL, SUPPORT_CHANNELS, Office
+from bot.chaos.plan import Plan
+from bot.chaos.processes import Process
+from bot.chaos.timing import LEASE, SHOP_SETTLES, SHOP_TIMEOUT
+from bot.runtime.private_redis import server_program
+from bot.settings import Settings
+from bot.wiring import SAMPLE_HELP
+from tools.embeddings import Embedder
+
+READY = "Baton is ready"
+THE_USERS_OWN = ("BATON_", "SLACK_", "TEAMS_", "LLM_", "LANGSMITH_", "LANGCHAIN_")
+
+
+@dataclass(frozen=True)
+class Fleet:
+    redis: Process
+    listener: Process
+    workers: list[Process]
+
+    @property
+    def processes(self) -> list[Process]:
+        return [self.redis, self.listener, *self.workers]
+
+
+@asynccontextmanager
+async def running_fleet(plan: Plan, office: Office, folder: Path) -> AsyncIterator[Fleet]:
+    inherited, redis_url = _inherited(), f"unix://{folder}/redis.sock"
+    (folder / "baton.toml").write_text(
+        f"[worker]\nlease_seconds = {LEASE}\n\n"
+        f"[shop]\ntimeout_seconds = {SHOP_TIMEOUT}\nsettle_seconds = {SHOP_SETTLES}\n\n"
+        f"[policy]\ndaily_cap = {{ USD = {plan.daily_cap} }}\n"
+    )
+
+    def environment(name: str) -> dict[str, str]:
+        return inherited | _settings(plan, office, name) | {"REDIS_URL": redis_url}
+
+    def follow_listener(ready_line: str | None) -> None:
+        port = ready_line and json.loads(ready_line)["port"]
+        office.slack.events_url = f"http://127.0.0.1:{port}/slack/events" if port else None
+
+    fleet = Fleet(
+        Process("redis", _redis_command(plan, folder), inherited, folder, "(?i)ready to accept"),
+        Process("web", [*plan.baton, "web"], environment("web"), folder, READY, follow_listener),
+        [
+            Process(name, [*plan.baton, "worker"], environment(name), folder, READY)
+            for name in (f"worker-{number + 1}" for number in range(plan.workers))
+        ],
+    )
+    async with AsyncExitStack() as stack:
+        for process in fleet.processes:
+            stack.push_async_callback(process.close)
+        await fleet.redis.start()
+        if plan.checkpointer == "search":
+            await _check_modules(redis_url)
+        async with asyncio.TaskGroup() as starting:
+            for process in (fleet.listener, *fleet.workers):
+                starting.create_task(process.start())
+        yield fleet
+
+
+def fetch_model() -> None:
+    """The workers are kept from any proxy, which they may need for their first download."""
+    if any(map(_is_proxy, os.environ)):
+        Embedder.load()
+
+
+def _inherited() -> dict[str, str]:
+    kept = {
+        name: value
+        for name, value in os.environ.items()
+        if not (name.upper().startswith(THE_USERS_OWN) or name.lower() in Settings.model_fields)
+        and not _is_proxy(name)
+    }
+    # They run in another folder, and must still be this same Baton.
+    search_path = [str(Path(bot.__file__).resolve().parents[1]), kept.get("PYTHONPATH")]
+    return kept | {"PYTHONPATH": os.pathsep.join(filter(None, search_path))}
+
+
+def _is_proxy(variable: str) -> bool:
+    return variable.lower() in ("http_proxy", "https_proxy", "all_proxy")
+
+
+def _settings(plan: Plan, office: Office, name: str) -> dict[str, str]:
+    return {
+        "SLACK_BOT_TOKEN": office.slack.bot_token,
+        "SLACK_SIGNING_SECRET": office.slack.signing_secret,
+        "SLACK_API_URL": f"{office.address_for(name)}/slack/api/",
+        "BATON_SUPPORT_CHANNELS": ",".join(SUPPORT_CHANNELS),
+        "BATON_STAFF_CHANNEL": STAFF_CHANNEL,
+        "BATON_ORDERS": f"{office.address_for(name)}/shop",
+        "BATON_ORDERS_TOKEN": office.shop.token,
+        "BATON_AUTO_APPROVE": "true",
+        "BATON_KNOWLEDGE": str(SAMPLE_HELP),
+        "BATON_CHECKPOINTER": plan.checkpointer,
+        "BATON_RATE_LIMIT": "1000",  # scripted staff work faster than people
+        "BATON_HOST": "127.0.0.1",
+        "PORT": "0",
+    }
+
+
+def _redis_command(plan: Plan, folder: Path) -> list[str]:
+    try:
+        program = server_program()
+    except SetupError:
+        raise SetupError(
+            "`baton chaos` starts a Redis of its own, and there is no redis-server or "
+            "valkey-server on PATH. Install one (scripts/setup does)."
+        ) from None
+    return [
+        *(program, "--port", "0", "--unixsocket", f"{folder}/redis.sock"),
+        *("--appendonly", "yes", "--appendfsync", "always", "--save", ""),
+        *(word for path in plan.redis_modules for word in ("--loadmodule", str(path.resolve()))),
+    ]
+
+
+async def _check_modules(redis_url: str) -> None:
+    async with Redis.from_url(redis_url, decode_responses=True) as redis:
+        loaded = {module["name"] for module in await redis.module_list()}
+    needed = {"ReJSON": "JSON", "search": "Search"}
+    if missing := [title for name, title in needed.items() if name not in loaded]:
+        raise SetupError(
+            f"The search saver needs Redis's JSON and Search modules, and {' and '.join(missing)} "
+            f"{'are' if missing[1:] else 'is'} not loaded. Name their files, as in --redis-module "
+            "/path/to/rejson.so --redis-module /path/to/redisearch.so, or use --checkpointer core."
+        )

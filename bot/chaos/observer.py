@@ -1,0 +1,91 @@
+"""Turns what the Slack stand-in shows into records, for people as they wait and for the checks."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+
+from bot.chaos.office import STAFF_CHANNEL
+from bot.chaos.records import Card, Post
+from bot.sandbox import Message, SlackSandbox
+
+_EMAIL = re.compile(r"\w+@example\.com")
+
+
+class Observer:
+    def __init__(self, slack: SlackSandbox) -> None:
+        self._slack = slack
+        self._read: dict[str, tuple[Message, Post]] = {}
+        self._shown: dict[str, Message] = {}
+        self._messages_seen = self._calls_seen = 0
+        self._cards: defaultdict[str | None, list[str]] = defaultdict(list)
+        self._whispers: defaultdict[str, list[Message]] = defaultdict(list)
+        self._began: dict[str, float] = {}
+        self._changed_since = slack.next_change
+
+    def thread(self, channel: str, root: str | None) -> list[Post]:
+        return self.posts(self._slack.messages(channel, root))
+
+    def cards(self, customer_email: str | None) -> list[Card]:
+        """With None, what staff were told about no customer."""
+        self._catch_up()
+        copies = [self._slack.get(STAFF_CHANNEL, ts) for ts in self._cards[customer_email]]
+        cards = [message for message in copies if message]
+        notes: defaultdict[str, list[Message]] = defaultdict(list)
+        for card in cards:
+            notes[_identity(card)] += self._slack.messages(STAFF_CHANNEL, card.ts)
+        return [Card(post, tuple(self.posts(notes[post.id]))) for post in self.posts(cards)]
+
+    def whispers(self, user: str) -> list[Post]:
+        self._catch_up()
+        return self.posts(self._whispers[user])
+
+    def message(self, post: Post) -> Message:
+        """The post as it was last read, to press its buttons."""
+        return self._shown[post.id]
+
+    def posts(self, messages: Iterable[Message]) -> list[Post]:
+        """Copies of one post count once: as early as the first, and as Baton keeps one up."""
+        self._catch_up()
+        posts: dict[str, Post] = {}
+        for message in (message for message in messages if message.from_bot):
+            post, first = self._post(message), posts.get(_identity(message))
+            if first and self._shown[post.id].edited and not message.edited:
+                posts[post.id] = replace(first, copies=first.copies + 1)
+                continue
+            if first:
+                post = replace(post, at=first.at, began=first.began, copies=first.copies + 1)
+            posts[post.id], self._shown[post.id] = post, message
+        return list(posts.values())
+
+    def _post(self, message: Message) -> Post:
+        known = self._read.get(message.ts)
+        if known is None or known[0] is not message:
+            id, at = _identity(message), float(message.ts)
+            reader = self._slack.members[message.only_for].name if message.only_for else None
+            began = self._began.get(id, at)
+            post = Post(id, message.shown, at, began, tuple(message.buttons), reader)
+            known = self._read[message.ts] = (message, post)
+        return known[1]
+
+    def _catch_up(self) -> None:
+        if not self._changed_since.is_set():
+            return
+        self._changed_since = self._slack.next_change
+        calls = self._slack.calls
+        for call in (calls[position] for position in range(self._calls_seen, len(calls))):
+            if call.method == "chat.postMessage" and call.error in (None, "reply_lost"):
+                self._began.setdefault(call.params["metadata"]["event_payload"]["id"], call.time)
+        messages = self._slack.all_messages()
+        for message in messages[self._messages_seen :]:
+            if message.only_for:
+                self._whispers[message.only_for].append(message)
+            elif message.from_bot and message.channel == STAFF_CHANNEL and not message.thread_ts:
+                about = _EMAIL.search(message.shown)
+                self._cards[about[0] if about else None].append(message.ts)
+        self._messages_seen, self._calls_seen = len(messages), len(calls)
+
+
+def _identity(message: Message) -> str:
+    """Baton marks each post with an id, which a second copy shares."""
+    return str(message.metadata["event_payload"]["id"]) if message.metadata else message.ts

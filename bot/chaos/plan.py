@@ -1,0 +1,53 @@
+"""What a run is to do. Its seed decides the scripts and the order of the faults."""
+
+import sys
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from random import Random
+from typing import TypeVar
+
+from baton.errors import SetupError
+from bot.chaos.faults import FAULTS, AnyFault
+from bot.chaos.stories import WEIGHTS, Story
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Plan:
+    conversations: int
+    seed: int
+    workers: int = 3
+    at_once: int = 30
+    checkpointer: str = "core"
+    redis_modules: Sequence[Path] = ()
+    stories: Sequence[Story] = tuple(WEIGHTS)
+    faults: Sequence[AnyFault] = FAULTS
+    patience: float = 120  # how many seconds a person waits for any one thing
+    # The silence that ends the run. It is longer than Baton waits to look at its work again.
+    quiet: float = 12
+    baton: Sequence[str] = (sys.executable, "-m", "bot")
+
+    @property
+    def daily_cap(self) -> Decimal:
+        """Such that a long run spends it shortly before its end."""
+        return Decimal(max(1000, 14 * self.conversations))
+
+    @property
+    def scripts(self) -> list[Story]:
+        """Dealt from a deck, so that a short run has every story too."""
+        dice = Random(f"{self.seed} stories")
+        deck = [story for story in self.stories for _ in range(WEIGHTS.get(story, 1))]
+        dealt: list[Story] = []
+        while len(dealt) < self.conversations:
+            dealt += dice.sample(deck, len(deck))
+        return dealt[: self.conversations]
+
+
+def chosen(what: str, names: Sequence[str], known: Mapping[str, T]) -> list[T]:
+    """Those with these names, or all if none is given."""
+    if unknown := [name for name in names if name not in known]:
+        raise SetupError(f"There is no {what} {unknown[0]!r}. Choose from: {', '.join(known)}.")
+    return [value for name, value in known.items() if name in names or not names]

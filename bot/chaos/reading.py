@@ -1,0 +1,114 @@
+"""Reads Baton's messages as a person would, knowing its sentences but none of its state."""
+
+import re
+import tomllib
+from dataclasses import dataclass
+from decimal import Decimal
+from functools import cache, lru_cache
+from importlib.resources import files
+from string import Formatter
+from typing import Literal
+
+from bot.chaos.records import Answer, Card, Post
+
+_CATALOGUE = tomllib.loads((files("baton") / "locales" / "en.toml").read_text(encoding="utf-8"))
+_BLANKS = {"amount": r"\$[\d,]+\.\d\d", "order": r"\d+", "ticket": r"T-\d+", "receipt": r"r_\d+"}
+# The shop's name for each write, by the table that words it.
+_WRITES = {"refund": "refund", "cancel": "cancel", "change_address": "address"}
+
+
+def _keys(table: str, names: str = "") -> tuple[str, ...]:
+    return tuple(f"{table}.{name}" for name in names.split() or _CATALOGUE[table])
+
+
+QUESTIONS = tuple(f"{table}.question" for table in _WRITES)
+DONE = tuple(f"{table}.done" for table in _WRITES)
+NOT_DONE = _keys("outcome", "void declined rejected withdrawn expired too_late_to_replace")
+ENDINGS = (*DONE, *NOT_DONE, "outcome.failed")
+WITH_STAFF = _keys("outcome", "approving approving_again escalated")
+NEWS = (*ENDINGS, *WITH_STAFF, "outcome.pending", "outcome.unsure")
+# These promise an answer, and are not one.
+HOLDING = ("reply.shop_down", "outcome.delayed", "outcome.delayed_unconfirmed")
+HANDED_OVER = _keys("handed_over")
+TO_A_WITHDRAWAL = _keys(
+    "outcome", "withdrawn already_withdrawn too_late_done too_late_sent nothing_to_stop"
+)
+FROM_STAFF = _keys("handover", "signature handed_back resolved")
+# Facts, which are told whoever has the conversation. Anything else is the bot's own voice.
+NOTICES = (*NEWS, *HOLDING[1:], *HANDED_OVER, *TO_A_WITHDRAWAL, *FROM_STAFF)
+ORDER_STATUS = _keys("status", "pending shipped delivered delivered_on cancelled")
+REFUND_STATUS = _keys("refund_status")
+OTHER = "other"  # such as a passage from a help article
+_KINDS = (*HOLDING, *NOTICES, *QUESTIONS, "outcome.denied", *ORDER_STATUS, *REFUND_STATUS)
+
+
+@dataclass(frozen=True)
+class Request:
+    kind: str
+    order: str
+    amount: Decimal
+    address: str | None = None
+
+
+@lru_cache(maxsize=4096)
+def _pattern(key: str, known: tuple[tuple[str, str], ...]) -> re.Pattern[str]:
+    table, name = key.split(".")
+    shapes = _BLANKS | {blank: rf"{re.escape(value)}(?!\w)" for blank, value in known}
+    return re.compile(
+        "".join(
+            re.escape(words) + (f"(?P<{blank}>{shapes.get(blank, '.+?')})" if blank else "")
+            for words, blank, _, _ in Formatter().parse(_CATALOGUE[table][name])
+        )
+    )
+
+
+def says(text: str, key: str, **known: str) -> re.Match[str] | None:
+    """Find one of the catalogue's sentences. The match holds what fills its blanks."""
+    return _pattern(key, tuple(known.items())).search(text)
+
+
+@cache
+def kind_of(text: str) -> str:
+    return next((key for key in _KINDS if says(text, key)), OTHER)
+
+
+@cache
+def request_in(text: str, form: Literal["name", "question", "done"]) -> Request | None:
+    for table, kind in _WRITES.items():
+        if found := says(text, f"{table}.{form}"):
+            blanks = found.groupdict()
+            amount = money(blanks.get("amount", "0"))
+            return Request(kind, blanks["order"], amount, blanks.get("address"))
+    return None
+
+
+def money(shown: str) -> Decimal:
+    return Decimal(shown.lstrip("$").replace(",", ""))
+
+
+def fits(post: Post, answer: Answer) -> bool:
+    return kind_of(post.text) in answer.kinds and answer.about in post.text
+
+
+@cache
+def _state(title: str) -> str:
+    heading = title.partition(" · ")[2]
+    keys = (*_keys("approval_title"), *_keys("handover_title"))
+    return next((key for key in keys if _pattern(key, ()).fullmatch(heading)), OTHER)
+
+
+def state_of(card: Card) -> str:
+    """The key of its heading, such as approval_title.done."""
+    return _state(card.post.text.partition("\n")[0])
+
+
+def is_handover(card: Card) -> bool:
+    return state_of(card).startswith("handover_title.")
+
+
+def request_on(card: Card) -> Request | None:
+    return None if is_handover(card) else request_in(card.post.text, "name")
+
+
+def times_quoted(card: Card, words: str) -> int:
+    return sum(note.text.splitlines().count(words) for note in card.notes)

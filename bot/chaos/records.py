@@ -1,0 +1,98 @@
+"""All that a run is judged by: what people did, what Slack shows and what the shop did.
+
+Times are seconds since the epoch. Nothing here comes from Redis.
+"""
+
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from bot.sandbox.shop import ShopWrite
+
+
+@dataclass(frozen=True)
+class Post:
+    """One of Baton's messages, as Slack shows it now."""
+
+    id: str
+    text: str
+    at: float
+    began: float  # when the call that made it reached Slack
+    buttons: tuple[str, ...] = ()
+    only_for: str | None = None
+    copies: int = 1
+
+
+@dataclass(frozen=True)
+class Card:
+    post: Post
+    notes: tuple[Post, ...] = ()  # Baton's messages in its thread
+
+
+@dataclass(frozen=True)
+class Answer:
+    """What would answer a message: one of these sentences, in a post that holds these words."""
+
+    kinds: tuple[str, ...]
+    about: str = ""
+
+
+@dataclass
+class Deed:
+    """A person's message or click. A click that was not acknowledged may still have counted."""
+
+    by: str
+    verb: str  # a button's id, or one of WRITTEN
+    at: float
+    acknowledged: float | None = None
+    text: str = ""  # what they typed
+    thread: int = 0  # which of the customer's threads it concerns
+    on: Post | None = None  # what they were answering, as they saw it
+    answer: Answer | None = None
+
+    def __str__(self) -> str:
+        typed = f" {self.text!r}" if self.text else ""
+        return f"{self.by}'s {self.verb}{typed}"
+
+
+# A customer's message, staff's in the customer's thread, staff's private talk, and `@Baton reply`.
+WRITTEN = ("message", "step_in", "note", "reply_command")
+
+
+@dataclass(frozen=True)
+class Order:
+    """As it stood before the conversation."""
+
+    id: str
+    status: str
+    total: Decimal
+
+
+@dataclass
+class Case:
+    """One customer's conversation, and all that came of it."""
+
+    number: int
+    story: str
+    customer: str
+    orders: dict[str, Order] = field(default_factory=dict)
+    deeds: list[Deed] = field(default_factory=list)
+    threads: list[list[Post]] = field(default_factory=list)
+    cards: list[Card] = field(default_factory=list)
+    whispers: list[Post] = field(default_factory=list)  # shown to one of its people alone
+    writes: list[ShopWrite] = field(default_factory=list)
+    gave_up_on: str | None = None
+    known_as: list[str] = field(default_factory=list)  # its ids in Baton's logs
+
+    @property
+    def posts(self) -> list[Post]:
+        return [post for thread in self.threads for post in thread]
+
+
+@dataclass
+class Records:
+    cases: list[Case]
+    daily_cap: Decimal
+    strays: list[Post] = field(default_factory=list)  # shown to customers, in no case's thread
+    alerts: list[Card] = field(default_factory=list)  # shown to staff, about no customer
+    pauses: list[tuple[float, float]] = field(default_factory=list)  # of a worker: from, until
+    crashes: list[str] = field(default_factory=list)  # processes that ended by themselves

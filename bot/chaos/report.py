@@ -1,0 +1,88 @@
+"""What a run prints: its progress, and then its figures."""
+
+import asyncio
+import time
+from collections import Counter
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
+from rich.table import Table
+
+from bot.chaos.checks.voice import crossings
+from bot.chaos.evidence import breaches
+from bot.chaos.plan import Plan
+from bot.chaos.reading import kind_of
+from bot.chaos.records import Records
+from bot.chaos.run import Outcome, Status
+
+BREACHES_SHOWN = 10
+LINE_EVERY = 15  # seconds, where there is no terminal to draw a bar in
+FOR_A_FAULT = ("handed_over.outage", "handed_over.fault")
+
+
+async def show_progress(console: Console, plan: Plan, status: Status) -> None:
+    """Until cancelled."""
+    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn())
+    bar = Progress(
+        *columns,
+        TimeElapsedColumn(),
+        console=console,
+        transient=True,
+        disable=not console.is_interactive,
+    )
+    task, phase, said_at = bar.add_task("", total=plan.conversations), "", 0.0
+    with bar:
+        while True:
+            finished, faults = min(status.finished, plan.conversations), len(status.struck)
+            bar.update(task, description=f"{status.phase} ({faults:,} faults)", completed=finished)
+            if bar.disable and (status.phase != phase or time.monotonic() - said_at > LINE_EVERY):
+                phase, said_at = status.phase, time.monotonic()
+                console.print(f"{phase}: {finished:,} of {plan.conversations:,}, {faults:,} faults")
+            await asyncio.sleep(0.2)
+
+
+def print_figures(console: Console, plan: Plan, outcome: Outcome) -> None:
+    struck = Counter(name for _, name, _ in outcome.struck)
+    faults = [(fault.name, struck[fault.name]) for fault in plan.faults]
+    console.print(_table(("Fault", "Injected"), [*faults, ("In all", struck.total())]))
+    promises = [
+        (finding.promise.says, finding.checked, f"{len(finding.breaches):,} {finding.promise.name}")
+        for finding in outcome.findings
+    ]
+    console.print(_table(("Promise", "Checked", "Broken"), promises))
+    console.print(_table(("Allowed, and counted apart", "Times"), _apart(outcome.records).items()))
+    found = list(breaches(outcome))
+    for breach in found[:BREACHES_SHOWN]:
+        console.print(breach, style="red", soft_wrap=True)
+    if found[BREACHES_SHOWN:]:
+        console.print(f"… and {len(found) - BREACHES_SHOWN:,} more.")
+    broken = ", ".join(f"{count:,} {name}" for name, count in outcome.broken.items())
+    console.print(
+        f"{f'Broken: {broken}' if broken else 'Every promise held'}. {plan.conversations:,} "
+        f"conversations on the {plan.checkpointer} saver in {outcome.seconds:.0f} s, "
+        f"seed {plan.seed}.",
+        style="bold red" if broken else "bold green",
+        soft_wrap=True,
+    )
+
+
+def _apart(records: Records) -> dict[str, int]:
+    to_customers = [post for case in records.cases for post in case.posts]
+    cards = [*records.alerts, *(card for case in records.cases for card in case.cards)]
+    to_staff = [post for card in cards for post in (card.post, *card.notes)]
+    return {
+        "Second copies of a Slack post": sum(p.copies - 1 for p in (*to_customers, *to_staff)),
+        "Replies already on their way when staff stepped in": crossings(records),
+        "Handovers because of a fault": sum(kind_of(p.text) in FOR_A_FAULT for p in to_customers),
+    }
+
+
+def _table(headings: Sequence[str], rows: Iterable[Sequence[str | int]]) -> Table:
+    table = Table(box=box.SIMPLE_HEAD)
+    for position, heading in enumerate(headings):
+        table.add_column(heading, justify="right" if position == 1 else "left")
+    for row in rows:
+        table.add_row(*(f"{cell:,}" if isinstance(cell, int) else cell for cell in row))
+    return table

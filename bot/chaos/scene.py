@@ -1,0 +1,120 @@
+"""One conversation's stage: its customer, staff and orders, and how they wait and are heard."""
+
+import asyncio
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from random import Random
+from typing import TypeVar
+
+from bot.chaos.faults import EventFault
+from bot.chaos.observer import Observer
+from bot.chaos.office import Office
+from bot.chaos.reading import is_handover
+from bot.chaos.records import Card, Case, Deed, Order, Post
+from bot.sandbox import Member, Message
+
+T = TypeVar("T")
+LOOK_EVERY = 0.15
+TRY_AGAIN_AFTER = 0.7
+LATE_BY = 1.0
+
+
+class GaveUp(Exception):
+    """Someone has waited too long, for what the message names."""
+
+
+class HandedOver(Exception):
+    """Baton has passed the conversation to staff where the story did not ask for that."""
+
+
+@dataclass
+class Thread:
+    channel: str
+    direct: bool
+    root: str | None = None
+
+
+@dataclass
+class Scene:
+    seed: int
+    case: Case
+    customer: Member
+    team: list[Member]
+    office: Office
+    observer: Observer
+    at_delivery: Callable[[str], list[EventFault]]
+    background: asyncio.TaskGroup
+    patience: float
+    expects_handover: bool = False
+    threads: list[Thread] = field(default_factory=list)
+    began: float = field(default_factory=time.time)
+
+    def pick(self, what: str, options: Sequence[T]) -> T:
+        """Each choice has dice of its own, so that timing never changes a later one."""
+        return Random(f"{self.seed} {self.case.number} {what}").choice(options)
+
+    def order(self, status: str = "delivered", total: int = 180, *, slow: bool = False) -> str:
+        """Give the customer an order. A slow one's receipts are pending until they are settled."""
+        id = str(100_000 + 10 * self.case.number + len(self.case.orders))
+        self.case.orders[id] = Order(id, status, Decimal(total))
+        self.office.shop.add_order(id, self.customer.email, status, f"{total}.00")
+        if slow:
+            self.office.shop.slow_orders.add(id)
+        return id
+
+    def settle(self, status: str) -> None:
+        for write in self.office.shop.writes:
+            if write.order in self.case.orders and write.status == "pending":
+                self.office.shop.settle(write, status)
+
+    def posts(self, thread: int) -> list[Post]:
+        place = self.threads[thread]
+        has_begun = place.direct or place.root
+        return self.observer.thread(place.channel, place.root) if has_begun else []
+
+    @property
+    def cards(self) -> list[Card]:
+        return self.observer.cards(self.customer.email)
+
+    def whispers(self, person: Member) -> list[Post]:
+        return [post for post in self.observer.whispers(person.id) if post.at > self.began]
+
+    def note(self, deed: Deed) -> Deed:
+        self.case.deeds.append(deed)
+        return deed
+
+    async def until(self, what: str, found: Callable[[], T | None]) -> T:
+        deadline = time.monotonic() + self.patience
+        while not (value := found()):
+            if not self.expects_handover and any(map(is_handover, self.cards)):
+                raise HandedOver
+            if time.monotonic() > deadline:
+                raise GaveUp(what)
+            await asyncio.sleep(LOOK_EVERY)
+        return value
+
+    def deliver(self, message: Message, deed: Deed) -> asyncio.Task[None]:
+        """As Slack does: again and again until it is acknowledged, and sometimes after that."""
+        faults = self.at_delivery(f"conversation {self.case.number}: {deed.text}")
+        effects = {fault.effect for fault in faults}
+
+        async def until_acknowledged(delay: float, *, as_mention: bool = False) -> None:
+            await asyncio.sleep(delay)
+            deadline, retry = time.monotonic() + self.patience, 0
+            while (
+                await self.office.slack.deliver(message, retry=retry, as_mention=as_mention) != 200
+            ):
+                if time.monotonic() > deadline:
+                    self.case.gave_up_on = f"the acknowledgement of {deed}"
+                    return
+                retry += 1
+                await asyncio.sleep(TRY_AGAIN_AFTER)
+            deed.acknowledged = deed.acknowledged or time.time()
+
+        if "repeat" in effects:
+            self.background.create_task(until_acknowledged(self.pick(deed.text, (0, 0.1, 2))))
+        if "mention" in effects:
+            self.background.create_task(until_acknowledged(0, as_mention=True))
+        return self.background.create_task(until_acknowledged(LATE_BY if "delay" in effects else 0))
