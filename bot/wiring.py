@@ -127,13 +127,16 @@ class Baton:
         return bolt_app(self.slack, secret, messages, interactions)
 
     def worker(self, models: Models) -> AbstractAsyncContextManager[None]:
-        shop = Dependency(Breaker(self.redis, self.clock, SHOP), self.config.shop)
-        desk = self._desk(models, shop)
-        drain = Drain(self.redis, self.inbox, self.outbox, desk, self.saver, self.problems)
-        sweep = Sweep(
-            self.redis, self.inbox, partial(wake, self.docket), [shop.breaker], self.clock
-        )
-        return working(self.docket, drain, sweep, self.config.worker)
+        breakers = [self._shop().breaker]
+        sweep = Sweep(self.redis, self.inbox, partial(wake, self.docket), breakers, self.clock)
+        return working(self.docket, self.drain(models), sweep, self.config.worker)
+
+    def drain(self, models: Models) -> Drain:
+        desk = self._desk(models, self._shop())
+        return Drain(self.redis, self.inbox, self.outbox, desk, self.saver, self.problems)
+
+    def _shop(self) -> Dependency:
+        return Dependency(Breaker(self.redis, self.clock, SHOP), self.config.shop)
 
     def _desk(self, models: Models, shop: Dependency) -> Desk:
         config, clock, say, tickets = self.config, self.clock, self.say, self.tickets

@@ -1,9 +1,11 @@
+import logging
 import os
 
 import pytest
 import redis
 from hypothesis import settings
 
+from bot.logs import set_up_logs
 from bot.runtime import worker
 from bot.wiring import SAMPLE_HELP, Models
 from graph.understanding import Interpreter
@@ -12,6 +14,7 @@ from tests.support.world import World
 from tools.embeddings import Embedder
 from tools.knowledge import Knowledge
 
+set_up_logs(logging.WARNING)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 

@@ -64,4 +64,6 @@ class ActionGraph:
 
 def _result(state: ActionState, event_id: str) -> ActionRun:
     progress = Progress.model_validate(state["progress"])
-    return ActionRun(progress, state["path"], applied=state["event_id"] == event_id)
+    waits_at = {"confirming": "confirm", "approving": "approve"}.get(progress.stage, "wait")
+    path = [*state["path"], waits_at] if progress.stage in VERBS_AT else state["path"]
+    return ActionRun(progress, path, applied=state["event_id"] == event_id)

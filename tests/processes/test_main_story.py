@@ -16,7 +16,8 @@ class Thread:
         self.slack, self.ts = slack, None
 
     async def say(self, text):
-        message = await self.slack.say(ANA, SUPPORT, text, self.ts)
+        message = await self.slack.say(ANA, SUPPORT, text, self.ts, deliver=False)
+        assert await self.slack.deliver(message) == 200
         self.ts = self.ts or message.ts
 
     async def hears(self, words, seconds=10):

@@ -187,13 +187,7 @@ async def test_staff_who_answer_in_the_customers_thread_have_taken_over(world):
 
 
 async def test_a_reply_that_was_being_written_is_withheld_when_staff_step_in(world):
-    chat, arrived, go_on = world.chat(), asyncio.Event(), asyncio.Event()
-
-    async def hold_the_shop(name, params):
-        arrived.set()
-        await go_on.wait()
-
-    world.shop.intercept = hold_the_shop
+    chat, (arrived, go_on) = world.chat(), world.hold_shop("order")
     await chat.post("where is order 1002?")
     await arrived.wait()
     await chat.post("I'll check that for you", SAM)

@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from baton import keys
 from baton.clock import Clock
+from bot.sandbox import ServerError
 from bot.settings import Config, Settings
 from bot.web import health_routes, http_app, slack_routes
 from bot.wiring import wire
@@ -93,6 +94,46 @@ class World(Office):
     async def skip(self, **duration):
         self.clock.skip(timedelta(**duration))
         await self.settle()
+
+    async def hurry(self, condition, step=6):
+        """Move the clock on, a few seconds at a time, until the condition holds."""
+
+        def moved_on():
+            if not (holds := condition()):
+                self.clock.skip(timedelta(seconds=step))
+            return holds
+
+        await eventually(moved_on, seconds=30, every=0.05)
+
+    async def conversation(self, chat):
+        alias = keys.alias(f"slack:{chat.channel}:{chat.thread or ''}")
+        return (await self.redis.get(alias)).decode()
+
+    def hold_shop(self, name):
+        """Make the next such call wait. Returns two events: it has arrived; let it go."""
+        arrived, go_on = asyncio.Event(), asyncio.Event()
+
+        async def intercept(called, params):
+            if called == name and not arrived.is_set():
+                arrived.set()
+                await go_on.wait()
+
+        self.shop.intercept = intercept
+        return arrived, go_on
+
+    def break_shop(self, *names):
+        """Answer 503 to these calls, or to all, until `mend_shop`."""
+
+        async def intercept(called, params):
+            return ServerError() if called in names or not names else None
+
+        self.shop.intercept = intercept
+
+    def mend_shop(self):
+        self.shop.intercept = None
+
+    def shop_calls(self, *names):
+        return [call.method for call in self.shop.calls if call.method in names]
 
     def chat(self, user=ANA, channel=SUPPORT):
         return Chat(self, user, channel)
