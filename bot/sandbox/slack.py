@@ -140,6 +140,10 @@ class SlackSandbox(Settings):
             return await self._api.respond(origin, ack.body)
         return None
 
+    async def restore(self, message: Message) -> None:
+        """Put back a message from an earlier run, telling nobody."""
+        await self._workspace.put(message)
+
     def dm(self, user_id: str) -> str:
         channel_id = self._workspace.direct_channel(user_id)
         if channel_id is None:
