@@ -38,13 +38,14 @@ def check_approver(ticket: Ticket, click: Clicked, person: Person, say: Wording)
         raise NotAllowed(say("refusal.old_button"))
     if person.is_same(proposal.customer):
         raise NotAllowed(say("refusal.own_request"))
-    if click.verb not in VERBS_AT.get(proposal.stage, ()):
+    is_stale = click.version != proposal.progress.version
+    if click.verb not in VERBS_AT.get(proposal.stage, ()) or (is_stale and proposal.decision):
         act, stage = proposal.decision, say(f"stage.{proposal.stage}")
         if act is None or act.by is None:
             raise NotAllowed(say("refusal.not_waiting", stage=stage))
         decided = say(f"act.{act.verb}", name=act.by.name, amount=proposal.lowered_to)
         raise NotAllowed(say("refusal.already_decided", decided=decided, stage=stage))
-    if click.version != proposal.progress.version:
+    if is_stale:
         raise NotAllowed(say("refusal.changed"))
     if click.verb == "edit" and not proposal.assessment.editable:
         raise NotAllowed(say("refusal.old_button"))

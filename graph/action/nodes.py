@@ -136,7 +136,10 @@ class ActionNodes:
             action = self.actions[step.request.kind]
             params = action.lowered(action.params(**step.request.params), decision.amount)
             step.fix(params.model_dump(mode="json"))
-        return step.to("recheck", approved=decision.verb != "check")
+        if decision.verb == "check":
+            return step.to("recheck", approved=False)
+        # A Reject that raced this approval must not pass for one pressed on the card that follows.
+        return step.to("recheck", approved=True, version=step.progress.version + 1)
 
     async def execute(
         self, state: ActionState, runtime: Run

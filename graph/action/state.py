@@ -76,7 +76,8 @@ class Progress(Value):
 
     stage: Stage
     assessment: Assessment | None = None  # None until the target could first be read
-    # Raised each time staff are asked. A card decides only the version that it shows.
+    # Raised each time staff are asked, and when they approve. A card decides only the
+    # version that it shows.
     version: int = 0
     confirmed: bool = False
     needs_staff: bool = False
