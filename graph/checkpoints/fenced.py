@@ -41,7 +41,10 @@ class FencedSaver(BaseCheckpointSaver[Any]):
         if head is None:
             return None
         address = {"thread_id": self._thread, "checkpoint_ns": "", "checkpoint_id": text(head)}
-        return await self._saver.aget_tuple({"configurable": address})
+        found = await self._saver.aget_tuple({"configurable": address})
+        if found is None:
+            await self._fence.write()  # a successor that has moved on explains the absence
+        return found
 
     async def aput(
         self,

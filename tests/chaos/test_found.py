@@ -2,6 +2,12 @@
 
 import pytest
 
+from baton.errors import FenceLost
+from bot.sandbox import ServerError
+from graph.checkpoints.fenced import FencedSaver
+from tests.support.office import PRIYA, SAM
+from tools.fence import Fence
+
 
 async def test_a_listener_with_no_worker_in_its_process_acknowledges_and_wakes(world):
     await world.start(worker=False)
@@ -23,3 +29,50 @@ async def test_a_listener_with_no_worker_in_its_process_acknowledges_and_wakes(w
 )
 async def test_asking_after_a_refund_does_not_propose_another(interpreter, text, intent):
     assert (await interpreter.understand(text)).intent == intent
+
+
+async def approved_during_an_outage(world):
+    await world.chat().request("refund $80 on order 1001")
+    card = world.card("approve")
+    world.shop.fail_next("order", ServerError(), times=3)
+    await world.click(SAM, card, "approve")
+    return card
+
+
+async def test_a_reject_that_lost_the_race_does_not_undo_an_approval_that_waits_for_the_shop(world):
+    card = await approved_during_an_outage(world)
+
+    await world.click(PRIYA, card, "reject")
+    await world.skip(seconds=10)
+
+    assert world.paid == [("1001", "80.00")]
+    assert "Approved by Sam Rivera first" in world.whispers(PRIYA)[0]
+
+
+async def test_staff_who_see_that_an_approval_waits_for_the_shop_can_still_stop_it(world):
+    card = await approved_during_an_outage(world)
+
+    await world.click(PRIYA, world.now(card), "reject")
+    await world.skip(seconds=10)
+
+    assert world.paid == []
+    assert "Rejected by Priya Nair" in world.now(card).shown
+
+
+async def test_a_worker_whose_checkpoint_a_successor_has_pruned_stops_and_does_not_start_afresh(
+    world, monkeypatch
+):
+    chat, saver = world.chat(), world.baton.saver
+    await chat.say("where is order 1002?")
+    conversation = (await world.ticket()).conversation
+    stale = FencedSaver(saver, await Fence.take(world.redis, conversation), conversation)
+    read = saver.aget_tuple
+
+    async def paused_before_reading(config):
+        monkeypatch.setattr(saver, "aget_tuple", read)
+        await chat.say("and order 1001?")
+        return await read(config)
+
+    monkeypatch.setattr(saver, "aget_tuple", paused_before_reading)
+    with pytest.raises(FenceLost):
+        await stale.aget_tuple({})
