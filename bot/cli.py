@@ -125,7 +125,7 @@ def chaos(
     conversations: Annotated[int, typer.Option(min=1, help="How many to play.")] = 100,
     seed: Annotated[int | None, typer.Option(help="Play an earlier run's scripts again.")] = None,
     workers: Annotated[int, typer.Option(min=1, help="How many worker processes.")] = 3,
-    at_once: Annotated[int, typer.Option(min=1, help="Conversations at one time.")] = 30,
+    at_once: Annotated[int, typer.Option(min=1, help="Conversations at one time.")] = 50,
     checkpointer: Annotated[Checkpointer, typer.Option(help="Which saver.")] = Checkpointer.CORE,
     redis_module: Annotated[
         list[Path] | None,

@@ -19,7 +19,7 @@ SLACK_WRITES = (*SLACK_POSTS, "chat.update", "chat.postEphemeral")
 
 @dataclass(frozen=True)
 class Blow:
-    """Befalls a process, or the whole shop. Each is dealt once in a round."""
+    """Befalls a process, or the whole shop. A round deals each of them once."""
 
     name: str
     target: Literal["worker", "listener", "redis", "shop"]
@@ -27,6 +27,7 @@ class Blow:
     seconds: tuple[float, float] = (0.3, 0.3)  # the least and the most that it lasts
     # It waits for one of these calls to arrive, and strikes the worker that made it.
     aimed_at: tuple[str, ...] = ()
+    every: int = 1  # rounds
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,8 @@ FAULTS: tuple[AnyFault, ...] = (
     Blow("listener-killed", "listener", "kill"),
     Blow("listener-paused", "listener", "pause", (3.2, 4.0)),  # Slack waits three seconds
     Blow("redis-killed", "redis", "kill", (0.3, 3.0)),
-    Blow("shop-down", "shop", "break", (2.0, 6.0)),
+    # Rarer, since no write is sent, and so none can go wrong, while the breaker is open.
+    Blow("shop-down", "shop", "break", (2.0, 6.0), every=3),
     CallFault("shop-reply-lost", SHOP_WRITES, 0.10, LostReply()),
     CallFault("shop-reply-late", SHOP_WRITES, 0.05, Delay(after=SHOP_LATE)),
     CallFault("shop-write-late", SHOP_WRITES, 0.05, Delay(before=SHOP_LATE)),

@@ -1,15 +1,16 @@
 """What a run is to do. Its seed decides the scripts and the order of the faults."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import count
 from pathlib import Path
 from random import Random
 from typing import TypeVar
 
 from baton.errors import SetupError
-from bot.chaos.faults import FAULTS, AnyFault
+from bot.chaos.faults import FAULTS, AnyFault, Blow
 from bot.chaos.stories import WEIGHTS, Story
 
 T = TypeVar("T")
@@ -20,11 +21,12 @@ class Plan:
     conversations: int
     seed: int
     workers: int = 3
-    at_once: int = 30
+    at_once: int = 50
     checkpointer: str = "core"
     redis_modules: Sequence[Path] = ()
     stories: Sequence[Story] = tuple(WEIGHTS)
     faults: Sequence[AnyFault] = FAULTS
+    between_blows: float = 4  # seconds, on average
     patience: float = 120  # how many seconds a person waits for any one thing
     # The silence that ends the run. It is longer than Baton waits to look at its work again.
     quiet: float = 12
@@ -44,6 +46,24 @@ class Plan:
         while len(dealt) < self.conversations:
             dealt += dice.sample(deck, len(deck))
         return dealt[: self.conversations]
+
+    @property
+    def one_round(self) -> float:
+        """About how many seconds it takes to deal every blow once."""
+        return self.between_blows * len(self._deck)
+
+    def blows(self) -> Iterator[tuple[float, Blow, float]]:
+        """Without end: how long to wait, the blow, and how long it lasts."""
+        dice, deck = Random(f"{self.seed} blows"), self._deck
+        for round in count() if deck else ():
+            for blow in dice.sample(deck, len(deck)):
+                if round % blow.every == 0:
+                    wait = self.between_blows * dice.uniform(0.5, 1.5)
+                    yield wait, blow, dice.uniform(*blow.seconds)
+
+    @property
+    def _deck(self) -> list[Blow]:
+        return [fault for fault in self.faults if isinstance(fault, Blow)]
 
 
 def chosen(what: str, names: Sequence[str], known: Mapping[str, T]) -> list[T]:

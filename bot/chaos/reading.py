@@ -26,7 +26,8 @@ DONE = tuple(f"{table}.done" for table in _WRITES)
 NOT_DONE = _keys("outcome", "void declined rejected withdrawn expired too_late_to_replace")
 ENDINGS = (*DONE, *NOT_DONE, "outcome.failed")
 WITH_STAFF = _keys("outcome", "approving approving_again escalated")
-NEWS = (*ENDINGS, *WITH_STAFF, "outcome.pending", "outcome.unsure")
+# Each is told once of a request, however many messages and clicks led to it.
+NEWS = (*ENDINGS, *WITH_STAFF, *_keys("outcome", "pending unsure already_withdrawn"))
 # These promise an answer, and are not one.
 HOLDING = ("reply.shop_down", "outcome.delayed", "outcome.delayed_unconfirmed")
 HANDED_OVER = _keys("handed_over")

@@ -8,7 +8,6 @@ from pathlib import Path
 
 from bot.chaos import steps, stories
 from bot.chaos.checks import Finding, judge
-from bot.chaos.faults import Blow
 from bot.chaos.fleet import Fleet, running_fleet
 from bot.chaos.observer import Observer
 from bot.chaos.office import STAFF_CHANNEL, Office
@@ -16,7 +15,7 @@ from bot.chaos.people import Colleague
 from bot.chaos.plan import Plan
 from bot.chaos.records import Answer, Case, Records
 from bot.chaos.scene import GaveUp, HandedOver, Scene
-from bot.chaos.storm import BETWEEN_BLOWS, Storm
+from bot.chaos.storm import Storm
 
 # How long the storm outlasts the start of the last conversation, at most.
 TAIL = 6.0
@@ -49,7 +48,7 @@ async def run(plan: Plan, folder: Path, status: Status) -> Outcome:
     # Twice the teams that can be busy, so that each has a rest for late news to reach it.
     office = Office(customers=plan.conversations + 1, teams=2 * plan.at_once)
     async with office.open(), running_fleet(plan, office, folder) as fleet:
-        storm = Storm(plan.seed, plan.faults, fleet)
+        storm = Storm(plan, fleet)
         office.shop.intercept, office.slack.intercept = storm.at_the_shop, storm.at_slack
         status.struck = storm.struck
         performance = Performance(plan, office, Observer(office.slack), fleet, storm, status)
@@ -66,21 +65,18 @@ class Performance:
     fleet: Fleet
     storm: Storm
     status: Status
-    # Each scene that has begun, and for those that are over, when their team moved on.
     scenes: list[Scene] = field(default_factory=list)
-    team_left: dict[int, float] = field(default_factory=dict)
 
     async def play(self) -> None:
         plan, status = self.plan, self.status
-        # A short run is spread out, so that it meets a whole round of blows.
-        one_round = sum(BETWEEN_BLOWS) / 2 * sum(isinstance(f, Blow) for f in plan.faults)
         async with asyncio.TaskGroup() as group:
             status.phase = "Playing conversations under faults"
             raging = group.create_task(self.storm.rage())
             for story in plan.scripts:
                 await _until(lambda: len(self.scenes) - status.finished < plan.at_once)
                 group.create_task(self._play(story, await self._scene(story, group)))
-                await asyncio.sleep(one_round / plan.conversations)
+                # A short run is spread out, so that it meets a whole round of blows.
+                await asyncio.sleep(plan.one_round / plan.conversations)
             await _until(lambda: status.finished == plan.conversations, TAIL)
             raging.cancel()
             status.phase = "Letting Baton finish, with no more faults"

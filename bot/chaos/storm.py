@@ -3,32 +3,21 @@
 import asyncio
 import signal
 import time
-from collections.abc import Iterator, Sequence
 from random import Random
 
 from bot.chaos.faults import AnyFault, Blow, CallFault, EventFault
 from bot.chaos.fleet import Fleet
 from bot.chaos.office import CALLER
+from bot.chaos.plan import Plan
 from bot.chaos.processes import Process
 from bot.sandbox import Fault, ServerError
 from bot.sandbox.model import Json
 
-BETWEEN_BLOWS = (1.0, 3.0)
-
-
-def blows(seed: int, faults: Sequence[AnyFault]) -> Iterator[tuple[float, Blow, float]]:
-    """Without end: how long to wait, the blow, and how long it lasts."""
-    dice, deck = Random(f"{seed} blows"), [fault for fault in faults if isinstance(fault, Blow)]
-    while deck:
-        for blow in dice.sample(deck, len(deck)):
-            yield dice.uniform(*BETWEEN_BLOWS), blow, dice.uniform(*blow.seconds)
-
 
 class Storm:
-    def __init__(self, seed: int, faults: Sequence[AnyFault], fleet: Fleet) -> None:
+    def __init__(self, plan: Plan, fleet: Fleet) -> None:
         self.struck: list[tuple[float, str, str]] = []  # when, which fault, and what it befell
-        self._seed = seed
-        self._faults = faults
+        self._plan = plan
         self._fleet = fleet
         self._raging = False
         self._dice: dict[str, Random] = {}
@@ -39,7 +28,7 @@ class Storm:
         """Until cancelled."""
         self._raging = True
         try:
-            for wait, blow, seconds in blows(self._seed, self._faults):
+            for wait, blow, seconds in self._plan.blows():
                 await asyncio.sleep(wait)
                 if blow.aimed_at:
                     self._aimed[blow] = seconds
@@ -62,8 +51,10 @@ class Storm:
 
     def at_delivery(self, message: str) -> list[EventFault]:
         """`message` names it in a way that is the same in every run."""
-        dice = Random(f"{self._seed} {message}")
-        faults = [f for f in self._faults if isinstance(f, EventFault) and dice.random() < f.chance]
+        dice = Random(f"{self._plan.seed} {message}")
+        faults = [
+            f for f in self._plan.faults if isinstance(f, EventFault) and dice.random() < f.chance
+        ]
         for fault in faults if self._raging else ():
             self._note(fault, message)
         return faults if self._raging else []
@@ -76,9 +67,9 @@ class Storm:
             self._strike(blow, caller, self._aimed.pop(blow), f" at {call} {subject}")
             return None
         if call not in self._dice:
-            self._dice[call] = Random(f"{self._seed} {call}")
+            self._dice[call] = Random(f"{self._plan.seed} {call}")
         roll = self._dice[call].random()
-        for fault in self._faults:
+        for fault in self._plan.faults:
             if isinstance(fault, CallFault) and call in fault.calls:
                 roll -= fault.chance
                 if roll < 0:
@@ -92,7 +83,7 @@ class Storm:
         kinds = {"worker": fleet.workers, "listener": [fleet.listener], "redis": [fleet.redis]}
         while True:
             if up := [process for process in kinds[blow.target] if process.is_up]:
-                return Random(f"{self._seed} {len(self.struck)}").choice(up)
+                return Random(f"{self._plan.seed} {len(self.struck)}").choice(up)
             await asyncio.sleep(0.1)
 
     def _strike(self, blow: Blow, process: Process, seconds: float, where: str = "") -> None:

@@ -20,13 +20,13 @@ SHOWN_AS = {"approve": "act.approve", "edit": "act.edit", "reject": "act.reject"
 
 
 def paired(case: Case) -> list[tuple[Deed, Post | None]]:
-    """Each deed with the post that answers it. No post answers two."""
+    """Each deed with the post that answers it. Only news of a request can answer two."""
     taken: set[str] = set()
     pairs = []
     for deed in case.deeds:
         later = (p for p in case.threads[deed.thread] if p.at > deed.at and p.id not in taken)
         post = next((p for p in later if deed.answer and fits(p, deed.answer)), None)
-        taken |= {post.id} if post else set()
+        taken |= {post.id} if post and kind_of(post.text) not in NEWS else set()
         pairs.append((deed, post))
     return pairs
 
