@@ -14,6 +14,7 @@ from baton.model import Options
 from bot.runtime.worker import WorkerOptions
 from graph.checkpoints.choice import SaverName
 from graph.conversation.agents.monitor import Budget
+from graph.understanding.options import UnderstandingOptions
 from handover.options import DeskOptions
 from tools.dependency import CallOptions
 from tools.policy import Policy
@@ -147,6 +148,7 @@ class Config(Options):
     budget: Budget = Budget()
     shop: CallOptions = CallOptions()
     worker: WorkerOptions = WorkerOptions()
+    understanding: UnderstandingOptions = UnderstandingOptions()
     wording: dict[str, dict[str, str]] = Field(default_factory=dict)
 
     @classmethod

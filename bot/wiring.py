@@ -78,12 +78,14 @@ class Models:
     knowledge: Knowledge
 
     @classmethod
-    async def load(cls, settings: Settings) -> "Models":
+    async def load(cls, settings: Settings, config: Config | None = None) -> "Models":
+        options = (config or Config.load(settings.baton_config)).understanding
+
         def blocking() -> Models:
             embedder = Embedder.load()
             sample = SAMPLE_HELP if settings.baton_orders == "demo" else None
             knowledge = Knowledge.load(settings.baton_knowledge or sample, embedder)
-            return cls(Interpreter.load(embedder), knowledge)
+            return cls(Interpreter.load(embedder, options), knowledge)
 
         return await asyncio.to_thread(blocking)
 

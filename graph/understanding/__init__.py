@@ -2,16 +2,23 @@
 
 from graph.understanding.addresses import read_address
 from graph.understanding.interpreter import CONFIDENT, Interpreter, Understanding
+from graph.understanding.items import read_items
+from graph.understanding.language import Language, read_language
+from graph.understanding.options import UnderstandingOptions
 from graph.understanding.replies import is_withdrawal, read_answer
 from graph.understanding.slots import Slots, read_slots
 
 __all__ = [
     "CONFIDENT",
     "Interpreter",
+    "Language",
     "Slots",
     "Understanding",
+    "UnderstandingOptions",
     "is_withdrawal",
     "read_address",
     "read_answer",
+    "read_items",
+    "read_language",
     "read_slots",
 ]

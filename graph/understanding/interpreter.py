@@ -9,8 +9,10 @@ from typing import Self
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
 from baton.vocabulary import Category, Intent, Priority, Sentiment
-from graph.understanding import cues, triage
+from graph.understanding import clauses, cues, triage
 from graph.understanding.classifier import Classifier
+from graph.understanding.language import Language, read_language
+from graph.understanding.options import UnderstandingOptions, compile_order_pattern
 from graph.understanding.replies import Courtesy, is_withdrawal, read_courtesy, says_thanks
 from graph.understanding.slots import Slots, read_slots
 from tools.embeddings import Embedder
@@ -18,6 +20,19 @@ from tools.embeddings import Embedder
 # Lenient, because nothing is changed before the customer has confirmed it.
 CONFIDENT = 0.45
 _BY_RULE = 0.95
+_WORTH_OFFERING = 0.08
+_MOST_PIECES = 3
+_MOST_CANDIDATES = 6
+_REQUESTS: tuple[Intent, ...] = (
+    "order_status",
+    "cancel_order",
+    "change_address",
+    "refund_request",
+    "refund_status",
+    "ticket_status",
+)
+_BUTTONS: tuple[Intent, ...] = (*_REQUESTS, "talk_to_human", "question")
+_DEFAULTS = UnderstandingOptions()
 
 
 class Understanding(BaseModel):
@@ -31,32 +46,65 @@ class Understanding(BaseModel):
     category: Category = "other"
     courtesy: Courtesy | None = None
     continues: bool = False  # it only completes or corrects the request before it
+    language: Language | None = None
+    alternatives: tuple[Intent, ...] = ()  # worth offering when unsure, best first
 
 
 class Interpreter:
-    def __init__(self, classifier: Classifier, version: str) -> None:
+    def __init__(
+        self, classifier: Classifier, version: str, order_pattern: str | None = None
+    ) -> None:
+        self._order_pattern = compile_order_pattern(order_pattern) if order_pattern else None
         self.classifier = classifier
         self.version = version
 
     @classmethod
-    def load(cls, embedder: Embedder) -> Self:
+    def load(cls, embedder: Embedder, options: UnderstandingOptions = _DEFAULTS) -> Self:
         """Fit the classifier to the example phrasings. Blocks."""
         source = files(__package__).joinpath("examples.toml").read_text(encoding="utf-8")
         blocks = TypeAdapter(dict[Intent, str]).validate_python(tomllib.loads(source))
         examples = {
-            intent: [line for line in block.splitlines() if line]
+            intent: [line for line in block.splitlines() if line] + options.examples.get(intent, [])
             for intent, block in blocks.items()
         }
-        digest = hashlib.sha256(source.encode()).hexdigest()[:8]
-        return cls(Classifier(examples, embedder), f"{embedder.name}+{digest}")
+        digest = hashlib.sha256((source + options.model_dump_json()).encode()).hexdigest()[:8]
+        return cls(
+            Classifier(examples, embedder), f"{embedder.name}+{digest}", options.order_pattern
+        )
+
+    def read_slots(self, text: str) -> Slots:
+        return read_slots(text, self._order_pattern)
+
+    async def split(self, text: str) -> list[str]:
+        """The separate requests and questions in a message, in order. Nearly always one."""
+        spans = clauses.asking_spans(text)
+        if not 1 < len(spans) <= _MOST_CANDIDATES or cues.wants_person(text):
+            return [text]
+        starts: list[int] = []
+        ends: list[int] = []
+        heard: list[Understanding] = []
+        for start, end in spans:
+            piece = clauses.without_connective(text[start:end])
+            read = await self.understand(piece)
+            is_new = _is_separate(piece, read, heard)
+            if not starts or (is_new and heard and len(starts) < _MOST_PIECES):
+                starts.append(start)
+                ends.append(end)
+            ends[-1] = end
+            if is_new:
+                heard.append(read)
+        if len(starts) == 1:
+            return [text]
+        return [clauses.without_connective(text[a:b]) for a, b in zip(starts, ends, strict=True)]
 
     async def understand(self, text: str) -> Understanding:
-        slots = read_slots(text)
+        slots = self.read_slots(text)
         courtesy = read_courtesy(text)
-        intent: Intent
-        intent, confidence = (
-            ("smalltalk", _BY_RULE) if courtesy else await self._intent(text, slots)
+        odds: dict[Intent, float] = (
+            {"smalltalk": _BY_RULE} if courtesy else await self._odds(text, slots)
         )
+        intent = max(odds, key=odds.__getitem__)
+        confidence = min(odds[intent], 1.0)
         if intent == "smalltalk" and not courtesy and says_thanks(text):
             courtesy = "thanks"
         sentiment = triage.read_sentiment(text, intent)
@@ -68,19 +116,21 @@ class Interpreter:
             sentiment=sentiment,
             category=triage.read_category(text, intent),
             courtesy=courtesy,
+            language=read_language(text),
+            alternatives=_alternatives(odds) if confidence < CONFIDENT else (),
         )
 
-    async def _intent(self, text: str, slots: Slots) -> tuple[Intent, float]:
+    async def _odds(self, text: str, slots: Slots) -> dict[Intent, float]:
         if cues.wants_person(text):
-            return "talk_to_human", _BY_RULE
+            return {"talk_to_human": _BY_RULE}
         ruled_out, rest = cues.drop_refusals(text)
         has_words = re.search(r"[^\W\d_]{2}", rest)
         if is_withdrawal(text) or (ruled_out and not has_words):
-            return "smalltalk", _BY_RULE  # It asks for nothing.
+            return {"smalltalk": _BY_RULE}  # It asks for nothing.
         if not has_words:
-            return ("ticket_status", _BY_RULE) if slots.ticket_id else ("out_of_scope", 0.0)
+            return {"ticket_status": _BY_RULE} if slots.ticket_id else {"out_of_scope": 0.0}
         if cues.asks_about_policy(rest) and not slots.order_ids:
-            return "question", _BY_RULE
+            return {"question": _BY_RULE}
 
         odds = await self.classifier.probabilities(rest)
         if cues.asks_if_human(text):
@@ -90,5 +140,33 @@ class Interpreter:
             ruled_out.add("refund_request")
         if slots.ticket_id and not slots.order_ids:
             odds["ticket_status"] += odds.pop("order_status")
-        intent = max(odds.keys() - ruled_out, key=odds.__getitem__)
-        return intent, min(odds[intent], 1.0)
+        return {intent: odd for intent, odd in odds.items() if intent not in ruled_out}
+
+
+def _alternatives(odds: dict[Intent, float]) -> tuple[Intent, ...]:
+    ranked = sorted(odds, key=odds.__getitem__, reverse=True)
+    offered = [intent for intent in ranked if intent in _BUTTONS][:3]
+    if ranked[0] in ("out_of_scope", "smalltalk") or len(offered) < 2:
+        return ()
+    return tuple(offered if odds[offered[-1]] >= _WORTH_OFFERING else offered[:2])
+
+
+def _is_separate(piece: str, read: Understanding, heard: list[Understanding]) -> bool:
+    if read.confidence < CONFIDENT:
+        return False
+    if read.intent == "question":
+        return not clauses.points_back(piece)
+    if read.intent not in _REQUESTS:
+        return False
+    for earlier in heard:
+        ids, earlier_ids = read.slots.order_ids, earlier.slots.order_ids
+        same_order = not ids or not earlier_ids or ids == earlier_ids
+        # A cancellation returns the money, and whoever asks for a refund also asks when.
+        about_money = {read.intent, earlier.intent} <= {
+            "cancel_order",
+            "refund_request",
+            "refund_status",
+        }
+        if same_order and (read.intent == earlier.intent or about_money):
+            return False
+    return True

@@ -131,9 +131,11 @@ class _Message:
         return self.text[max(0, start - 50) : start], self.text[end : end + 40]
 
 
-def read_slots(text: str) -> Slots:
+def read_slots(text: str, order_pattern: re.Pattern[str] | None = None) -> Slots:
+    """`order_pattern` finds a team's own order numbers, beside the usual shapes."""
     message = _Message(tidy(text))
     message.take(_LINK)
+    own = [found[0] for found in message.take(order_pattern)] if order_pattern else []
     tickets = [found[1] or found[2] for found in message.take(_TICKET)]
     labelled = list(_take_labelled_orders(message))
     address, spans = find_addresses(message.text)
@@ -146,7 +148,7 @@ def read_slots(text: str) -> Slots:
     message.take(_OTHER_NUMBERS)
     message.take(_PLACE_AND_POSTCODE)
     marked = [found["id"] or found["lettered"] for found in message.take(_MARKED_ORDER)]
-    order_ids = labelled + marked
+    order_ids = own + labelled + marked
     about_orders = bool(order_ids or address or _ABOUT_ORDERS.search(text))
     about_refunds = bool(_ABOUT_REFUNDS.search(text))
 

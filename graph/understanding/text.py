@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from tools.chinese import simplified
+
 _TYPOGRAPHY = str.maketrans("‘’`“”−–‑", "'''\"\"---", "\u200b\ufe0f\ufeff")
 
 
@@ -13,8 +15,8 @@ def tidy(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """Lower case and no apostrophes: "Don't" and "dont" are one word."""
-    return tidy(text).casefold().replace("'", "")
+    """Lower case, one Chinese script, and no apostrophes: "Don't" and "dont" are one word."""
+    return simplified(tidy(text)).casefold().replace("'", "")
 
 
 def pattern(source: str) -> re.Pattern[str]:
