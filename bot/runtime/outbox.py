@@ -3,8 +3,8 @@
 The customer's messages and staff's are two lanes, so that trouble in one never holds the other.
 
 Redis: a list for each conversation. In the conversation's hash: `sending:<id>` while a post's
-outcome is open, `echo:<id>` if the platform has shown it to us, and `named:<name>` for each
-message that may be replaced later.
+outcome is open, `echo:<id>` if the platform has shown it to us, `named:<name>` and
+`shown:<name>` for each message that may be replaced later, and `replacing:<name>` while a change to it may still arrive.
 """
 
 import asyncio
@@ -18,7 +18,7 @@ from redis.asyncio import Redis
 
 from baton import keys
 from baton.clock import Clock
-from baton.errors import OutcomeUnknown, Refused, Unavailable
+from baton.errors import BatonError, OutcomeUnknown, Refused, Unavailable
 from bot.runtime.inbox import naming
 from bot.runtime.platform import Gone, Misconfigured, Platform, Unreachable
 from bot.runtime.problems import Problems
@@ -28,6 +28,7 @@ from handover.messages import Outgoing
 from handover.store import TicketStore, appending
 from handover.timeline import Entry, Kind
 from tools.fence import Command, Fence
+from tools.replies import text
 
 log = structlog.get_logger()
 
@@ -71,6 +72,11 @@ class Outbox:
                 marks = (f"sending:{outgoing.id}", f"echo:{outgoing.id}")
                 await fence.write(("LREM", key, 1, stored), ("HDEL", fence.key, *marks), *result)
 
+    async def shown_at(self, conversation: str, name: str) -> datetime | None:
+        """The earliest that anyone can have seen the message with this name."""
+        stored = await self.redis.hget(keys.conversation(conversation), f"shown:{name}")
+        return datetime.fromtimestamp(float(stored), UTC) if stored else None
+
     async def note_echo(self, conversation: str, outgoing_id: str, posted: Place) -> None:
         """The platform has shown us our own post, which settles any doubt about it."""
         script = self.redis.register_script(_ECHO)
@@ -113,10 +119,7 @@ class Outbox:
             return self._remember(fence, outgoing, posted)
         if earlier := await self._named(fence, outgoing.name):
             try:
-                async with _by(_deadline()):
-                    await fence.write()
-                    await self.platform.replace(earlier, outgoing, fence.conversation)
-                return []
+                return [await self._replace(fence, outgoing, earlier)]
             except Gone:
                 await self.problems.report(f"A message in {place.channel} was deleted")
         if outgoing.replace_only:
@@ -131,17 +134,42 @@ class Outbox:
         mark, now = f"sending:{outgoing.id}", datetime.now(UTC)
         # The clock starts before the mark is made, so that a worker paused here never posts late.
         deadline = _deadline()
-        await fence.write(("HSET", fence.key, mark, (now + SETTLED_AFTER).timestamp()))
+        marks = {mark: (now + SETTLED_AFTER).timestamp()}
+        if outgoing.name:
+            marks[f"shown:{outgoing.name}"] = now.timestamp()
+        await fence.write(*(("HSET", fence.key, field, at) for field, at in marks.items()))
         try:
             async with _by(deadline):
                 return await self.platform.post(place, outgoing, fence.conversation)
         except (Unavailable, Misconfigured, Unreachable):
-            await fence.write(("HDEL", fence.key, mark))
+            await fence.write(("HDEL", fence.key, *marks))
             raise
         except OutcomeUnknown as doubt:
             if not doubt.still_running:
                 await fence.write(("HSET", fence.key, mark, datetime.now(UTC).timestamp()))
             raise
+
+    async def _replace(self, fence: Fence, outgoing: Outgoing, message: Place) -> Command:
+        """A change that arrives late would undo a newer one, so the newer waits until it cannot."""
+        mark, now = f"replacing:{outgoing.name}", datetime.now(UTC)
+        earlier = text(await self.redis.hget(fence.key, mark) or "")
+        earlier_id, _, settled = earlier.partition(" ")
+        in_doubt = bool(earlier) and now.timestamp() < float(settled)
+        if in_doubt and earlier_id != outgoing.id:
+            raise OutcomeUnknown("an earlier change may still arrive")
+        over: Command = (
+            ("HSET", fence.key, mark, earlier) if in_doubt else ("HDEL", fence.key, mark)
+        )
+        deadline, attempt = _deadline(), f"{outgoing.id} {(now + SETTLED_AFTER).timestamp()}"
+        await fence.write(("HSET", fence.key, mark, attempt))
+        try:
+            async with _by(deadline):
+                await self.platform.replace(message, outgoing, fence.conversation)
+        except BatonError as fault:
+            if not (isinstance(fault, OutcomeUnknown) and fault.still_running):
+                await fence.write(over)
+            raise
+        return over
 
     async def _already_posted(self, fence: Fence, outgoing: Outgoing, place: Place) -> Place | None:
         settled, echo = await self.redis.hmget(

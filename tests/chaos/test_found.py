@@ -1,11 +1,14 @@
 """Faults that chaos runs have found, each made to happen on purpose."""
 
+from datetime import timedelta
+
 import pytest
 
 from baton.errors import FenceLost
-from bot.sandbox import ServerError
+from bot.runtime import outbox
+from bot.sandbox import Delay, ServerError
 from graph.checkpoints.fenced import FencedSaver
-from tests.support.office import PRIYA, SAM
+from tests.support.office import PRIYA, SAM, STAFF
 from tools.fence import Fence
 
 
@@ -76,3 +79,22 @@ async def test_a_worker_whose_checkpoint_a_successor_has_pruned_stops_and_does_n
     monkeypatch.setattr(saver, "aget_tuple", paused_before_reading)
     with pytest.raises(FenceLost):
         await stale.aget_tuple({})
+
+
+async def test_a_change_to_a_card_that_arrives_late_does_not_undo_a_newer_one(world, monkeypatch):
+    await world.chat().request("refund $80 on order 1001")
+    card, world.shop.receipt_status = world.card("approve"), "pending"
+    monkeypatch.setattr(outbox, "SEND_TIMEOUT", timedelta(seconds=0.5))
+    monkeypatch.setattr(outbox, "SETTLED_AFTER", timedelta(seconds=3))
+    monkeypatch.setattr(outbox, "SOON", timedelta(seconds=0.1))
+    world.slack.fail_next("chat.update", Delay(before=1.5), channel=STAFF)
+
+    def both_attempts_have_arrived():
+        return sum("Being processed" in c.params.get("text", "") for c in world.slack.calls) >= 2
+
+    await world.click(SAM, card, "approve")
+    world.shop.settle(world.shop.writes[0], "succeeded")
+    await world.skip(seconds=10)
+    await world.slack.until(both_attempts_have_arrived)
+
+    assert "Done" in world.now(card).shown.splitlines()[0]
