@@ -81,7 +81,7 @@ FAULTS: tuple[AnyFault, ...] = (
     CallFault("slack-reply-lost", (*SLACK_READS, *SLACK_WRITES, "views.open"), 0.02, LostReply()),
     CallFault("slack-slow", SLACK_READS + SLACK_WRITES, 0.02, Delay(before=0.6, after=0.6)),
     CallFault("slack-reply-late", SLACK_WRITES, 0.003, Delay(after=SLACK_LATE)),
-    CallFault("slack-post-late", SLACK_POSTS, 0.003, Delay(before=SLACK_LATE)),
+    CallFault("slack-write-late", SLACK_WRITES, 0.005, Delay(before=SLACK_LATE)),
     CallFault("slack-503", (*SLACK_READS, *SLACK_WRITES, "views.open"), 0.02, ServerError()),
     CallFault("slack-internal-error", SLACK_WRITES, 0.01, ApiError("internal_error")),
     CallFault("slack-429", SLACK_READS + SLACK_WRITES, 0.01, RateLimited()),

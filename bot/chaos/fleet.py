@@ -16,9 +16,9 @@ from bot.chaos.office import STAFF_CHANNEL, SUPPORT_CHANNELS, Office
 from bot.chaos.plan import Plan
 from bot.chaos.processes import Process
 from bot.chaos.timing import LEASE, SHOP_SETTLES, SHOP_TIMEOUT
+from bot.models import SAMPLE_HELP
 from bot.runtime.private_redis import server_program
 from bot.settings import Settings
-from bot.wiring import SAMPLE_HELP
 from tools.embeddings import Embedder
 
 READY = "Baton is ready"

@@ -47,7 +47,8 @@ class Person:
         self, verb: str, text: str = "", on: Post | None = None, answer: Answer | None = None
     ) -> Deed:
         deed = Deed(self.member.name, verb, time.time(), None, text, self.thread, on, answer)
-        return self.scene.note(deed)
+        self.scene.case.deeds.append(deed)
+        return deed
 
     async def _write_in_thread(self, deed: Deed) -> asyncio.Task[None]:
         place = self.scene.threads[self.thread]

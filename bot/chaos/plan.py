@@ -35,7 +35,7 @@ class Plan:
     @property
     def daily_cap(self) -> Decimal:
         """Such that a long run spends it shortly before its end."""
-        return Decimal(max(1000, 14 * self.conversations))
+        return Decimal(max(500, 6 * self.conversations))
 
     @property
     def scripts(self) -> list[Story]:
@@ -54,12 +54,13 @@ class Plan:
 
     def blows(self) -> Iterator[tuple[float, Blow, float]]:
         """Without end: how long to wait, the blow, and how long it lasts."""
-        dice, deck = Random(f"{self.seed} blows"), self._deck
+        dice, deck, wait = Random(f"{self.seed} blows"), self._deck, 0.0
         for round in count() if deck else ():
             for blow in dice.sample(deck, len(deck)):
+                wait += self.between_blows * dice.uniform(0.5, 1.5)
                 if round % blow.every == 0:
-                    wait = self.between_blows * dice.uniform(0.5, 1.5)
                     yield wait, blow, dice.uniform(*blow.seconds)
+                    wait = 0
 
     @property
     def _deck(self) -> list[Blow]:

@@ -95,4 +95,4 @@ class Records:
     strays: list[Post] = field(default_factory=list)  # shown to customers, in no case's thread
     alerts: list[Card] = field(default_factory=list)  # shown to staff, about no customer
     pauses: list[tuple[float, float]] = field(default_factory=list)  # of a worker: from, until
-    crashes: list[str] = field(default_factory=list)  # processes that ended by themselves
+    crashes: list[str] = field(default_factory=list)  # of processes that ended or hung unprompted

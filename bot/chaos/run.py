@@ -92,7 +92,8 @@ class Performance:
             await asyncio.sleep(self.plan.quiet)
             records = self._records()
             findings = judge(records)
-            unfinished = any(finding.breaches and finding.promise.may_mend for finding in findings)
+            broken = [finding.promise for finding in findings if finding.breaches]
+            unfinished = broken and all(promise.may_mend for promise in broken)
             if (self._activity() == before and not unfinished) or time.monotonic() > deadline:
                 return records, findings
 
@@ -141,7 +142,10 @@ class Performance:
             strays=[post for post in self.observer.posts(public) if post.id not in in_a_thread],
             alerts=self.observer.cards(None),
             pauses=[pause for worker in self.fleet.workers for pause in worker.pauses],
-            crashes=[crash for process in self.fleet.processes for crash in process.crashes],
+            crashes=[
+                *(crash for process in self.fleet.processes for crash in process.crashes),
+                *(f"{p.name} did not come back" for p in self.fleet.processes if not p.is_up),
+            ],
         )
 
     def _case(self, scene: Scene) -> Case:

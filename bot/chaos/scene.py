@@ -81,10 +81,6 @@ class Scene:
     def whispers(self, person: Member) -> list[Post]:
         return [post for post in self.observer.whispers(person.id) if post.at > self.began]
 
-    def note(self, deed: Deed) -> Deed:
-        self.case.deeds.append(deed)
-        return deed
-
     async def until(self, what: str, found: Callable[[], T | None]) -> T:
         deadline = time.monotonic() + self.patience
         while not (value := found()):

@@ -13,7 +13,6 @@ from bot.chaos.reading import (
     is_handover,
     request_in,
     request_on,
-    says,
 )
 from bot.chaos.records import Answer, Card, Deed, Post
 from bot.chaos.scene import Scene
@@ -126,14 +125,6 @@ async def give_back(scene: Scene, verb: str) -> None:
     answer = Answer(("handover.handed_back" if verb == "hand_back" else "handover.resolved",))
     deed = await colleague.press((await await_handover(scene)).post, verb, answer)
     await colleague.await_answer(deed)
-
-
-async def await_takeover(scene: Scene) -> None:
-    def is_taken() -> bool:
-        card = open_handover(scene)
-        return bool(card and says(card.post.text, "act.take_over"))
-
-    await scene.until("the card to show who has taken over", is_taken)
 
 
 async def hesitate(scene: Scene, before: str) -> None:

@@ -135,7 +135,7 @@ async def one_order_twice(scene: Scene) -> None:
         for customer, amount in zip(threads, amounts, strict=True)
     ]
     questions = [await c.await_answer(deed) for c, deed in zip(threads, asking, strict=True)]
-    offered = [(c, q) for c, q in zip(threads, questions, strict=True) if q.buttons[0] == "confirm"]
+    offered = [(c, q) for c, q in zip(threads, questions, strict=True) if "confirm" in q.buttons]
     consents = await together(*(customer.confirm(asked, order) for customer, asked in offered))
     for (customer, asked), consent in zip(offered, consents, strict=True):
         await steps.Confirmed(customer, order, asked, consent).see_through()

@@ -51,13 +51,15 @@ class Storm:
 
     def at_delivery(self, message: str) -> list[EventFault]:
         """`message` names it in a way that is the same in every run."""
+        if not self._raging:
+            return []
         dice = Random(f"{self._plan.seed} {message}")
         faults = [
             f for f in self._plan.faults if isinstance(f, EventFault) and dice.random() < f.chance
         ]
-        for fault in faults if self._raging else ():
+        for fault in faults:
             self._note(fault, message)
-        return faults if self._raging else []
+        return faults
 
     def _at_call(self, call: str, subject: object) -> Fault | None:
         if not self._raging:
