@@ -6,6 +6,7 @@ import os
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from importlib.resources import files
 from pathlib import Path
 
 from redis.asyncio import Redis
@@ -16,7 +17,6 @@ from bot.chaos.office import STAFF_CHANNEL, SUPPORT_CHANNELS, Office
 from bot.chaos.plan import Plan
 from bot.chaos.processes import Process
 from bot.chaos.timing import LEASE, SHOP_SETTLES, SHOP_TIMEOUT
-from bot.models import SAMPLE_HELP
 from bot.runtime.private_redis import server_program
 from bot.settings import Settings
 from tools.embeddings import Embedder
@@ -104,7 +104,7 @@ def _settings(plan: Plan, office: Office, name: str) -> dict[str, str]:
         "BATON_ORDERS": f"{office.address_for(name)}/shop",
         "BATON_ORDERS_TOKEN": office.shop.token,
         "BATON_AUTO_APPROVE": "true",
-        "BATON_KNOWLEDGE": str(SAMPLE_HELP),
+        "BATON_KNOWLEDGE": str(files("tools") / "sample_help"),
         "BATON_CHECKPOINTER": plan.checkpointer,
         "BATON_RATE_LIMIT": "1000",  # scripted staff work faster than people
         "BATON_HOST": "127.0.0.1",
