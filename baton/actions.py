@@ -37,7 +37,10 @@ class Assessment(Value):
     params: dict[str, Any]  # with nothing left open, so that what is confirmed is exact
     amount: Money | None = None  # the money that it moves
     editable: bool = False
+    # Paid by other means. If this rises, an approval was given on old facts and is asked again.
+    paid_elsewhere: Decimal = Decimal(0)
     name: str  # "a refund of $20.00 on order 1001"
+    label: str  # the same, in the team's language
     question: str  # asks the customer to confirm
     done: str  # said only from a receipt
     facts: dict[str, str] = {}  # for staff's cards

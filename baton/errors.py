@@ -5,7 +5,8 @@ BatonError
 ├── NotFound         no such thing, or not this customer's
 ├── Refused          the other side said no; never try again
 ├── Unavailable      nothing happened; try again later
-│   └── Outage       the same, and the dependency's breaker is open
+│   ├── Outage       the same, and the dependency's breaker is open
+│   └── Misshapen    one record breaks its contract; the dependency is well
 ├── OutcomeUnknown   a write may have happened; look it up before anything else
 └── FenceLost        another worker has the conversation; stop at once
 """
@@ -34,6 +35,10 @@ class Unavailable(BatonError):
 
 
 class Outage(Unavailable):
+    pass
+
+
+class Misshapen(Unavailable):
     pass
 
 

@@ -1,11 +1,19 @@
-"""Every sentence that customers and staff read comes from a catalogue."""
+"""Every sentence that customers and staff read comes from a catalogue.
+
+The team's catalogue has them all. A translation has the ones that customers read, so whatever is
+meant for staff stays in the team's language.
+"""
 
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from copy import copy
 from datetime import date
 from hashlib import sha256
 from importlib.resources import files
 from string import Formatter
+from typing import Self
 
 from babel.dates import format_date
 from babel.lists import format_list
@@ -14,64 +22,112 @@ from babel.numbers import format_currency
 from baton.errors import SetupError
 from baton.money import Money
 
-LOCALE = "en_US"
+Tables = Mapping[str, Mapping[str, str]]
+TEAM = "en"
+LANGUAGES = (TEAM, "zh_Hans", "zh_Hant")
+
+_spoken: ContextVar[str] = ContextVar("language", default=TEAM)
+
+
+def speak(language: str) -> None:
+    """Address the customer in this language, until the enclosing `speaking` block ends."""
+    _spoken.set(language)
+
+
+@contextmanager
+def speaking(language: str) -> Iterator[None]:
+    before = _spoken.set(language)
+    try:
+        yield
+    finally:
+        _spoken.reset(before)
 
 
 class Wording:
-    def __init__(self, changes: Mapping[str, Mapping[str, str]] | None = None) -> None:
-        catalogue = (files("baton") / "locales" / "en.toml").read_text(encoding="utf-8")
-        self._sentences = _flatten(tomllib.loads(catalogue))
-        for key, sentence in _flatten(changes or {}).items():
-            self._check(key, sentence)
-            self._sentences[key] = sentence
+    def __init__(
+        self, changes: Tables | None = None, translations: Mapping[str, Tables] | None = None
+    ) -> None:
+        self._catalogues = {language: _shipped(language) for language in LANGUAGES}
+        self._to_staff = False
+        for language, tables in (translations or {}).items():
+            self._change(f"translations.{language}", language, tables)
+        self._change("wording", TEAM, changes or {})
+        self.version = sha256(repr(self._catalogues).encode()).hexdigest()[:12]
 
     def __call__(self, key: str, /, **values: object) -> str:
-        shown = {name: self.show(value) for name, value in values.items()}
-        return self._sentences[key].format_map(shown)
+        language = self._language if key in self._catalogues[self._language] else TEAM
+        shown = {name: _show(value, language) for name, value in values.items()}
+        return self._catalogues[language][key].format_map(shown)
 
     @property
-    def version(self) -> str:
-        return sha256(repr(self._sentences).encode()).hexdigest()[:12]
+    def to_staff(self) -> Self:
+        """The same, in the team's language whatever the customer speaks."""
+        fixed = copy(self)
+        fixed._to_staff = True
+        return fixed
 
     def has(self, key: str) -> bool:
-        return key in self._sentences
+        return key in self._catalogues[TEAM]
 
     def show(self, value: object) -> str:
-        if isinstance(value, Money):
-            return format_currency(value.amount, value.currency, locale=LOCALE)
-        if isinstance(value, date):
-            return format_date(value, "long", locale=LOCALE)
-        return str(value)
+        return _show(value, self._language)
 
     def listed(self, items: Iterable[str]) -> str:
-        return format_list(list(items), locale=LOCALE)
+        return format_list(list(items), locale=self._language)
 
-    def _check(self, key: str, sentence: str) -> None:
-        if key not in self._sentences:
-            raise SetupError(
-                f"baton.toml: wording.{key} is not a sentence of Baton's. "
-                "Use a key from baton/locales/en.toml."
-            )
-        allowed = _blanks(self._sentences[key])
-        try:
-            fits = _blanks(sentence) <= allowed
-        except ValueError:
-            fits = False
-        if not fits:
-            blanks = ", ".join(f"{{{name}}}" for name in sorted(allowed)) or "none"
-            raise SetupError(
-                f"baton.toml: wording.{key} has a blank that Baton cannot fill. "
-                f"The blanks it may use: {blanks}."
-            )
+    def together(self, sentences: Iterable[str]) -> str:
+        return self("language.between_sentences").join(filter(None, sentences))
+
+    @property
+    def _language(self) -> str:
+        return TEAM if self._to_staff else _spoken.get()
+
+    def _change(self, where: str, language: str, tables: Tables) -> None:
+        if language not in LANGUAGES:
+            raise SetupError(f"baton.toml: {where}: the languages are {', '.join(LANGUAGES)}.")
+        for key, sentence in _flatten(tables).items():
+            if not self.has(key):
+                raise SetupError(
+                    f"baton.toml: {where}.{key} is not a sentence of Baton's. "
+                    "Use a key from baton/locales/en.toml."
+                )
+            allowed = blanks(self._catalogues[TEAM][key])
+            if not _fits(sentence, allowed):
+                names = ", ".join(f"{{{name}}}" for name in sorted(allowed)) or "none"
+                raise SetupError(
+                    f"baton.toml: {where}.{key} has a blank that Baton cannot fill. "
+                    f"The blanks it may use: {names}."
+                )
+            self._catalogues[language][key] = sentence
 
 
 def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "…"
 
 
-def _flatten(tables: Mapping[str, Mapping[str, str]]) -> dict[str, str]:
-    return {f"{table}.{key}": text for table, rows in tables.items() for key, text in rows.items()}
-
-
-def _blanks(sentence: str) -> set[str]:
+def blanks(sentence: str) -> set[str]:
     return {name for _, name, _, _ in Formatter().parse(sentence) if name is not None}
+
+
+def _fits(sentence: str, allowed: set[str]) -> bool:
+    try:
+        return bool(sentence.format_map(dict.fromkeys(allowed, "x"))) or not allowed
+    except (KeyError, ValueError, IndexError, AttributeError):
+        return False
+
+
+def _show(value: object, language: str) -> str:
+    if isinstance(value, Money):
+        return format_currency(value.amount, value.currency, locale=language)
+    if isinstance(value, date):
+        return format_date(value, "long", locale=language)
+    return str(value)
+
+
+def _shipped(language: str) -> dict[str, str]:
+    catalogue = files("baton") / "locales" / f"{language}.toml"
+    return _flatten(tomllib.loads(catalogue.read_text(encoding="utf-8")))
+
+
+def _flatten(tables: Tables) -> dict[str, str]:
+    return {f"{table}.{key}": text for table, rows in tables.items() for key, text in rows.items()}

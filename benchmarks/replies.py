@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 
 from bot.sandbox import Message
-from bot.wiring import SAMPLE_HELP
+from bot.models import SAMPLE_HELP
 from tests.support.office import ANA, SUPPORT, Office
 from tests.support.process import BatonProcess
 

@@ -8,11 +8,12 @@ from contextlib import AsyncExitStack
 import structlog
 
 from baton.clock import Clock
+from bot.models import Models
 from bot.runtime.private_redis import redis_address
 from bot.settings import Config, Role, Settings
 from bot.slack.listener import socket_mode
 from bot.web import health_routes, http_app, listen, serving, slack_routes
-from bot.wiring import Models, wire
+from bot.wiring import wire
 
 log = structlog.get_logger()
 

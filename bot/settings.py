@@ -14,6 +14,7 @@ from baton.model import Options
 from bot.runtime.worker import WorkerOptions
 from graph.checkpoints.choice import SaverName
 from graph.conversation.agents.monitor import Budget
+from graph.llm.model import ModelOptions
 from graph.understanding.options import UnderstandingOptions
 from handover.options import DeskOptions
 from tools.dependency import CallOptions
@@ -39,6 +40,8 @@ class Settings(BaseSettings):
     baton_orders_token: SecretStr = SecretStr("")
     baton_auto_approve: bool | None = None
     baton_knowledge: Path | None = None
+    llm_model: str | None = None
+    llm_intent_model: str | None = None
     baton_config: Path | None = None
     baton_data_dir: Path = Path(".baton")
     baton_allow_volatile_redis: bool = False
@@ -147,9 +150,11 @@ class Config(Options):
     desk: DeskOptions = DeskOptions()
     budget: Budget = Budget()
     shop: CallOptions = CallOptions()
+    llm: ModelOptions = ModelOptions()
     worker: WorkerOptions = WorkerOptions()
     understanding: UnderstandingOptions = UnderstandingOptions()
     wording: dict[str, dict[str, str]] = Field(default_factory=dict)
+    translations: dict[str, dict[str, dict[str, str]]] = Field(default_factory=dict)
 
     @classmethod
     def load(cls, named: Path | None) -> Self:

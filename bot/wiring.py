@@ -1,12 +1,9 @@
 """Makes every client, and passes them in. Nothing else connects to anything."""
 
-import asyncio
 from collections.abc import AsyncIterator
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from functools import partial
-from importlib.resources import files
-from pathlib import Path
 
 import aiohttp
 import httpx
@@ -15,9 +12,10 @@ from redis.asyncio import Redis
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from baton.actions import AnyAction
 from baton.clock import Clock
 from baton.wording import Wording
+from bot.assembly import build_desk
+from bot.models import Models
 from bot.runtime.connection import check_durable, connect
 from bot.runtime.drain import Drain
 from bot.runtime.inbox import Inbox
@@ -33,61 +31,16 @@ from bot.slack.interactions import Interactions
 from bot.slack.listener import bolt_app
 from bot.slack.messages import MessageIntake
 from bot.slack.sender import SlackSender
-from graph.action.graph import ActionGraph
-from graph.action.nodes import ActionNodes
 from graph.checkpoints.choice import Saver, open_saver
-from graph.conversation.agents.business import BusinessAgent
-from graph.conversation.agents.guard import GuardAgent
-from graph.conversation.agents.intent import IntentAgent
-from graph.conversation.agents.monitor import MonitorAgent
-from graph.conversation.answers import Answers
-from graph.conversation.errands import Errands
-from graph.conversation.graph import ConversationGraph
-from graph.thread import GRAPH_VERSION
-from graph.understanding import Interpreter
-from handover.clicks import Clicks
-from handover.desk import Desk
+from graph.llm.model import MODEL
 from handover.events import Place
-from handover.proposals import Proposals
 from handover.status import StatusAnswers
 from handover.store import TicketStore
-from handover.takeover import Takeover
-from handover.timers import Timers
-from handover.turns import Turns
 from tools.breaker import Breaker
-from tools.dependency import Dependency
-from tools.embeddings import Embedder
-from tools.gate import Gate
-from tools.knowledge import Knowledge
-from tools.ledger import Ledger
-from tools.orders.access import SHOP, Orders
-from tools.orders.actions import ORDER_ACTIONS
+from tools.orders.access import SHOP
 from tools.orders.api import OrderApi
 from tools.orders.order import Backend
 from tools.orders.sample import SampleShop
-from tools.policy import Autonomy
-
-SAMPLE_HELP = Path(str(files("tools") / "sample_help"))
-
-
-@dataclass(frozen=True)
-class Models:
-    """What only a worker loads."""
-
-    interpreter: Interpreter
-    knowledge: Knowledge
-
-    @classmethod
-    async def load(cls, settings: Settings, config: Config | None = None) -> "Models":
-        options = (config or Config.load(settings.baton_config)).understanding
-
-        def blocking() -> Models:
-            embedder = Embedder.load()
-            sample = SAMPLE_HELP if settings.baton_orders == "demo" else None
-            knowledge = Knowledge.load(settings.baton_knowledge or sample, embedder)
-            return cls(Interpreter.load(embedder, options), knowledge)
-
-        return await asyncio.to_thread(blocking)
 
 
 @dataclass(frozen=True)
@@ -129,69 +82,30 @@ class Baton:
         return bolt_app(self.slack, secret, messages, interactions)
 
     def worker(self, models: Models) -> AbstractAsyncContextManager[None]:
-        breakers = [self._shop().breaker]
+        breakers = [Breaker(self.redis, self.clock, name) for name in (SHOP, MODEL)]
         sweep = Sweep(self.redis, self.inbox, partial(wake, self.docket), breakers, self.clock)
         return working(self.docket, self.drain(models), sweep, self.config.worker)
 
     def drain(self, models: Models) -> Drain:
-        desk = self._desk(models, self._shop())
-        return Drain(self.redis, self.inbox, self.outbox, desk, self.saver, self.problems)
-
-    def _shop(self) -> Dependency:
-        return Dependency(Breaker(self.redis, self.clock, SHOP), self.config.shop)
-
-    def _desk(self, models: Models, shop: Dependency) -> Desk:
-        config, clock, say, tickets = self.config, self.clock, self.say, self.tickets
-        ledger = Ledger(self.redis, clock)
-        errands = None
-        actions: dict[str, AnyAction] = {}
-        if self.backend:
-            orders = Orders(self.backend, shop)
-            errands = Errands(orders, ledger, clock, say)
-            actions = {a.kind: a(orders, self.backend, config.policy, say) for a in ORDER_ACTIONS}
-
-        answers = Answers(models.knowledge, say)
-        conversation = ConversationGraph(
-            IntentAgent(models.interpreter),
-            BusinessAgent(errands, answers, say),
-            GuardAgent(models.interpreter, answers, say),
-            MonitorAgent(config.budget),
-            self.saver,
-        )
-        gate = Gate(actions, ledger, Autonomy(self.settings.auto_approve, config.policy.daily_cap))
-        nodes = ActionNodes(actions, {SHOP: shop}, gate, ledger, clock, say)
-        versions = {
-            "graph": GRAPH_VERSION,
-            "wording": say.version,
-            "policy": config.policy.version,
-            "model": models.interpreter.version,
-        }
-
-        proposals = Proposals(ActionGraph(nodes, self.saver), config.desk, versions)
-        takeover = Takeover(conversation, proposals, tickets)
-        status = StatusAnswers(tickets, say)
-        turns = Turns(
-            conversation, models.interpreter, proposals, takeover, status, config.desk, versions
-        )
-        return Desk(
-            turns=turns,
-            clicks=Clicks(turns, proposals, takeover),
-            timers=Timers(turns, proposals, takeover, config.desk),
-            proposals=proposals,
-            takeover=takeover,
-            store=tickets,
+        desk = build_desk(
+            models,
+            config=self.config,
+            auto_approve=self.settings.auto_approve,
+            redis=self.redis,
+            saver=self.saver,
+            backend=self.backend,
             people=self.directory,
-            options=config.desk,
-            clock=clock,
-            say=say,
+            clock=self.clock,
+            say=self.say,
         )
+        return Drain(self.redis, self.inbox, self.outbox, desk, self.saver, self.problems)
 
 
 @asynccontextmanager
 async def wire(
     settings: Settings, config: Config, redis_url: str, clock: Clock
 ) -> AsyncIterator[Baton]:
-    say = Wording(config.wording)
+    say = Wording(config.wording, config.translations)
     async with AsyncExitStack() as stack:
         redis = await stack.enter_async_context(connect(redis_url))
         if settings.has_real_shop and not settings.baton_allow_volatile_redis:

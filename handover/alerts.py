@@ -10,7 +10,7 @@ def outage_notice(report: OutageReport, say: Wording) -> Outgoing:
     state = "over" if report.ended else "began"
     content = Content(
         title=say(f"alert.outage_{state}_title", dependency=report.dependency),
-        text=say(f"alert.outage_{state}", cause=report.cause),
+        text=say(f"alert.{report.dependency}_outage_{state}", cause=report.cause),
         footer=say(f"alert.outage_{state}_at"),
         footer_time=report.ended or report.began,
     )

@@ -36,14 +36,14 @@ def approval_card(ticket: Ticket, proposal: Proposal, say: Wording) -> Outgoing:
         "unsure": ("mark_done", "mark_failed"),
         "delayed": ("reject",),
     }.get(stage, ())
-    summary = say("approval.summary", name=proposal.customer.name, request=proposal.asked_for)
+    summary = say("approval.summary", name=proposal.customer.name, request=proposal.label)
     heading = say(f"approval_title.{'escalated' if proposal.is_escalated else stage}")
     content = Content(
         title=f"{ticket.id} · {heading}",
         text=f"{summary} {say('approval.check_the_shop')}" if stage == "unsure" else summary,
         fields={label: value for label, value in fields.items() if value},
         quotes=(Quote(heading=say("label.said"), text=clip(proposal.said, QUOTED)),),
-        conversation=ticket.place,
+        conversation=None if ticket.direct else ticket.place,
         footer=_decided(proposal, say),
         footer_time=proposal.decision.at if proposal.decision else None,
         buttons=_buttons(verbs, proposal.id, progress.version, say),
@@ -68,7 +68,7 @@ def handover_card(ticket: Ticket, handover: Handover, say: Wording) -> Outgoing:
         text=_summary(ticket, handover, say),
         fields=_snapshot(ticket, handover, say),
         quotes=tuple(Quote(heading=label, text=text) for label, text in quotes.items() if text),
-        conversation=ticket.place,
+        conversation=None if ticket.direct else ticket.place,
         footer=say(f"act.{act.verb}", name=_name(act, say)) if act else "",
         footer_time=act.at if act else None,
         buttons=() if handover.closed else _buttons(verbs, str(handover.number), 0, say),
@@ -77,11 +77,13 @@ def handover_card(ticket: Ticket, handover: Handover, say: Wording) -> Outgoing:
 
 
 def _summary(ticket: Ticket, handover: Handover, say: Wording) -> str:
-    sentences = [say(f"summary.{handover.reason}", name=ticket.customer.name)]
-    if ticket.request and ticket.request != handover.said:
+    sentences = [say(f"summary.{handover.reason}", name=handover.customer.name)]
+    if handover.summary:
+        sentences.append(say("summary.by_model", summary=handover.summary))
+    elif ticket.request and ticket.request != handover.said:
         sentences.append(say("summary.earlier", said=clip(" ".join(ticket.request.split()), 200)))
     sentences += [
-        say("summary.open", request=p.assessment.name, stage=say(f"stage.{p.stage}"))
+        say("summary.open", request=p.assessment.label, stage=say(f"stage.{p.stage}"))
         for p in ticket.open_proposals[-3:]
         if p.progress.assessment
     ]
@@ -89,7 +91,7 @@ def _summary(ticket: Ticket, handover: Handover, say: Wording) -> str:
 
 
 def _snapshot(ticket: Ticket, handover: Handover, say: Wording) -> dict[str, str]:
-    fields = {"why": say(f"reason.{handover.reason}"), "customer": _who(ticket.customer, say)}
+    fields = {"why": say(f"reason.{handover.reason}"), "customer": _who(handover.customer, say)}
     if understood := ticket.understanding:
         slots = understood.slots
         details = {

@@ -5,6 +5,7 @@ from typing import cast
 
 from baton.people import Person
 from graph.action.state import Verb
+from graph.understanding import Understanding
 from handover.events import Clicked
 from handover.permissions import (
     APPROVAL_VERBS,
@@ -32,7 +33,7 @@ class Clicks:
         if click.verb in CUSTOMER_VERBS:
             await self._confirmation(work, click, person)
         elif click.verb in APPROVAL_VERBS:
-            proposal = check_approver(work.ticket, click, person, work.say)
+            proposal = check_approver(work.ticket, click, person, work.say.to_staff)
             edits = click.verb == "edit"
             amount = check_lowered(proposal, click.typed, work.say) if edits else None
             unchanged = edits and amount == proposal.assessment.amount
@@ -40,7 +41,7 @@ class Clicks:
             await self.proposals.decide(work, proposal, verb, person, None if unchanged else amount)
         elif click.verb in HANDOVER_VERBS:
             await self._handover(work, click, person)
-        elif click.verb in ("talk_to_human", "choose"):
+        elif click.verb in ("talk_to_human", "choose", "mean"):
             await self._in_place_of_words(work, click, person)
         else:
             raise NotAllowed(work.say("refusal.old_button"))
@@ -55,7 +56,7 @@ class Clicks:
 
     async def _handover(self, work: Work, click: Clicked, person: Person) -> None:
         ticket, takeover = work.ticket, self.takeover
-        handover = check_handler(ticket, click, person, work.say)
+        handover = check_handler(ticket, click, person, work.say.to_staff)
         match click.verb:
             case "take_over":
                 await takeover.claim(work, person)
@@ -76,15 +77,31 @@ class Clicks:
         ticket, say = work.ticket, work.say
         if person.id != ticket.customer.id and person.id not in ticket.others:
             raise NotAllowed(say("refusal.not_your_conversation", name=ticket.customer.name))
-        if click.verb == "choose":
-            await self.turns.hear(work, person, say("button.choose", order=click.item))
-        elif ticket.handover:
+        if ticket.handover:
             ticket.handover.needs_reply = True
             raise NotAllowed(self.turns.status.line(ticket))
+        if click.verb == "choose":
+            text = say("button.choose", order=click.item)
+            work.record("customer", person, text)
+            await self.turns.take_turn(work, person, text)
+        elif click.verb == "mean":
+            await self._meaning(work, click, person)
         else:
             text = _pressed(work, say("button.talk_to_human"))
             work.record("customer", person, text)
             await self.turns.ask_for_person(work, person, text)
+
+    async def _meaning(self, work: Work, click: Clicked, person: Person) -> None:
+        """Read the unclear message again, as what the customer says that it meant."""
+        ticket, label = work.ticket, f"meaning.{click.item}"
+        if not work.say.has(label):
+            raise NotAllowed(work.say("refusal.old_button"))
+        work.record("customer", person, _pressed(work, work.say(label)))
+        unclear = ticket.understanding if click.version == ticket.turns else None
+        read = unclear.model_dump() if unclear else {}
+        meant = Understanding.model_validate(read | {"intent": click.item, "confidence": 1.0})
+        text = ticket.request if unclear else work.say(label)
+        await self.turns.take_turn(work, person, text, meant)
 
 
 def _pressed(work: Work, label: str) -> str:

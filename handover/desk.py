@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from baton.clock import Clock
 from baton.people import Person
-from baton.wording import Wording
+from baton.wording import LANGUAGES, TEAM, Wording, speak, speaking
+from graph.understanding import read_language
 from handover.alerts import outage_notice
 from handover.cards import handover_name
 from handover.clicks import Clicks
@@ -50,6 +51,10 @@ class Desk:
     say: Wording
 
     async def handle(self, event: Event, fence: Fence, ahead: Lookahead) -> Changes:
+        with speaking(TEAM):
+            return await self._handle(event, fence, ahead)
+
+    async def _handle(self, event: Event, fence: Fence, ahead: Lookahead) -> Changes:
         if isinstance(event, OutageChanged):
             return Changes(None, outgoing=[outage_notice(event.report, self.say)])
         work = await self._open(event, fence, ahead)
@@ -71,9 +76,12 @@ class Desk:
 
     async def set_aside(self, event: Event, cause: str, fence: Fence, ahead: Lookahead) -> Changes:
         """Hand staff an event that keeps failing. Their card can try it again."""
-        work = await self._open(event, fence, ahead)
-        if work is None:
-            raise LookupError("the event has no ticket")
+        with speaking(TEAM):
+            if (work := await self._open(event, fence, ahead)) is None:
+                raise LookupError("the event has no ticket")
+            return await self._set_aside(work, event, cause)
+
+    async def _set_aside(self, work: Work, event: Event, cause: str) -> Changes:
         ticket = work.ticket
         if isinstance(event, Written):
             author = await self.people.person(event.by)
@@ -103,7 +111,8 @@ class Desk:
                 opened_at=now,
                 active_at=now,
             )
-        work = Work(ticket, event.id, now, fence, self.say, ahead, Changes(ticket))
+        work = Work(ticket, event.id, now, fence, self.say, ahead, Changes(ticket), is_new)
+        speak(ticket.language)
         if is_new:
             work.record("opened", ticket.customer)
         return work
@@ -160,15 +169,22 @@ class Desk:
                 return
             ticket.others = [*dict.fromkeys([*ticket.others, person.id])][-OTHERS_KEPT:]
         ticket.place = message.place
-        if message.over_limit and not ticket.owner:
-            work.record("customer", person, text)
-            if message.over_limit == 1:
-                raise NotAllowed(self.say("refusal.too_fast"))
-        elif message.files and not message.text and not ticket.handover:
-            work.record("customer", person, text)
-            self.turns.offer_person(work, person, self.say("reply.cannot_read_files"))
-        else:
-            await self.turns.hear(work, person, text if ticket.handover else message.text)
+        await self._notice_staff_before(work, message)
+        self.takeover.hear(work, "customer", person, text)
+        _adopt_language(ticket, message.text)
+        if not message.over_limit:
+            await self.turns.hear(work, person, message)
+        elif message.over_limit == 1 and not ticket.handover:
+            raise NotAllowed(self.say("refusal.too_fast"))
+
+    async def _notice_staff_before(self, work: Work, message: Written) -> None:
+        """Staff may already be talking in a thread that began without the bot."""
+        if not (work.is_new and message.thread_author) or message.direct or message.to_bot:
+            return
+        for author in {message.thread_author, *await self.people.voices(message.place)}:
+            if author != message.by and (earlier := await self.people.person(author)).is_staff:
+                await self.takeover.take_over(work, earlier)
+                return
 
     async def _staff_talk(self, work: Work, talk: StaffTalk, person: Person) -> None:
         """Private, unless it tells the bot to reply."""
@@ -178,8 +194,10 @@ class Desk:
         elif not reply:
             raise NotAllowed(self.say("refusal.reply_usage"))
         else:
-            check_colleague(work.ticket, person, self.say)
+            check_colleague(work.ticket, person, self.say.to_staff)
             await self.takeover.send(work, person, reply, echo=False)
+            if talk.files:
+                raise NotAllowed(self.say("refusal.files_not_sent"))
 
     async def _undelivered(self, work: Work, cause: str) -> None:
         fault = self.say("handover.undelivered", cause=cause)
@@ -194,9 +212,17 @@ class Desk:
         for proposal in escalated:
             if not proposal.escalated:
                 proposal.escalated = True
-                await self.takeover.hand_over(work, "escalated")
+                await self.takeover.hand_over(work, "escalated", about=proposal.customer)
         handover = ticket.handover
         if handover and handover.reason == "escalated" and not escalated:
             if handover.owner or handover.needs_reply or ticket.set_aside:
                 return
             await self.takeover.close(work, "hand_back")
+
+
+def _adopt_language(ticket: Ticket, text: str) -> None:
+    language = read_language(text)
+    # Much Chinese is the same in both scripts, and reads as simplified.
+    if language in LANGUAGES and language and (ticket.language, language) != ("zh_Hant", "zh_Hans"):
+        ticket.language = language
+        speak(language)

@@ -1,12 +1,15 @@
 """What can happen to a conversation, in no platform's terms."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import AfterValidator, Field, TypeAdapter
 
+from baton.masking import mask, mask_with_passwords
 from baton.model import Value
 from tools.breaker import OutageReport
+
+Masked = Annotated[str, AfterValidator(mask)]
 
 
 class Place(Value):
@@ -24,8 +27,9 @@ class Written(Value):
     id: str
     by: str
     place: Place
-    text: str
-    sent_at: datetime
+    text: Annotated[str, AfterValidator(mask_with_passwords)]
+    sent_at: datetime  # by the platform's clock
+    received_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     direct: bool = False
     to_bot: bool = False
     thread_author: str | None = None  # who began the thread that this replies in
@@ -40,8 +44,9 @@ class StaffTalk(Value):
     id: str
     by: str
     place: Place
-    text: str
+    text: Masked
     to_bot: bool = False
+    files: int = 0
 
 
 class Clicked(Value):
@@ -54,7 +59,7 @@ class Clicked(Value):
     verb: str
     item: str = ""  # the proposal, handover or order that the button was made for
     version: int = 0
-    typed: str = ""
+    typed: Masked = ""
 
 
 class Tick(Value):

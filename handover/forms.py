@@ -27,7 +27,7 @@ def form_for(ticket: Ticket, click: Clicked, person: Person, say: Wording) -> Fo
     amount = assessment.amount
     return Form(
         title=say("form.edit_title", ticket=ticket.id),
-        intro=say("form.edit_intro", request=assessment.name),
+        intro=say("form.edit_intro", request=assessment.label),
         label=say("form.edit_label", currency=amount.currency if amount else ""),
         submit=say("form.edit_submit"),
         value=amount.digits if amount else "",
@@ -38,5 +38,7 @@ def check_form(ticket: Ticket, click: Clicked, say: Wording) -> None:
     """Refuse what is wrong with the typing, while the form is still open to mend it."""
     if click.verb == "reply" and not click.typed.strip():
         raise NotAllowed(say("refusal.empty_reply"))
+    if click.verb == "reply" and (not ticket.handover or str(ticket.handover.number) != click.item):
+        raise NotAllowed(say("refusal.handover_closed", ticket=ticket.id))
     if click.verb == "edit" and (proposal := ticket.proposals.get(click.item)):
         check_lowered(proposal, click.typed, say)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Protocol, TypeGuard
 
 from baton.people import Person
 from graph.action.state import Objection
-from graph.understanding import is_withdrawal
-from handover.events import Clicked, Event, StaffTalk, Written
-from handover.ticket import Ticket
+from handover.events import Clicked, Event, Place, StaffTalk, Written
+from handover.ticket import Proposal, Ticket
+from handover.withdrawals import withdrawn_by
 
 TAKES_OVER = ("take_over", "reply", "send_draft")
 
@@ -18,10 +19,14 @@ class People(Protocol):
     async def person(self, person_id: str, *, fresh: bool = False) -> Person:
         """With `fresh`, whether they are staff is asked of the platform now."""
 
+    async def voices(self, thread: Place) -> list[str]:
+        """Who has written in a thread, as far as the platform will say."""
+
 
 @dataclass(frozen=True)
 class Lookahead:
     queued: Callable[[], Awaitable[Sequence[Event]]]
+    shown_at: Callable[[str], Awaitable[datetime | None]]  # of a message with this name
     people: People
 
     async def has_stepped_in(self, ticket: Ticket) -> bool:
@@ -34,10 +39,17 @@ class Lookahead:
                 return True
         return False
 
-    async def objection(self, ticket: Ticket, customer: Person) -> Objection | None:
-        for event in await self.queued():
-            if isinstance(event, Written) and event.by == customer.id and is_withdrawal(event.text):
-                return "withdrawn"
+    async def withdrawal(self, ticket: Ticket, proposal: Proposal) -> Written | None:
+        customer = proposal.customer
+        messages = (
+            e for e in await self.queued() if isinstance(e, Written) and e.by == customer.id
+        )
+        unused = (message for message in messages if message.id not in ticket.withdrawn_ahead)
+        return next((m for m in unused if withdrawn_by(m.text, customer, ticket) is proposal), None)
+
+    async def objection(self, ticket: Ticket, proposal: Proposal) -> Objection | None:
+        if await self.withdrawal(ticket, proposal):
+            return "withdrawn"
         return "taken_over" if await self.has_stepped_in(ticket) else None
 
 

@@ -20,11 +20,13 @@ def confirmation(ticket: Ticket, proposal: Proposal, say: Wording) -> Content:
         sentences.append(say("confirm.replaces", request=replaced.asked_for))
     if proposal.stage != "confirming":
         answer = "confirmed" if proposal.progress.confirmed else "unconfirmed"
-        return Content(text=" ".join(sentences), footer=say(f"confirm.{answer}"))
+        answered = Content(text=say.together(sentences), footer=say(f"confirm.{answer}"))
+        return prefaced(proposal, answered)
     if proposal.assessment.ruling.decision != "auto_approve":
         sentences.append(say("confirm.needs_approval"))
     buttons = tuple(button(v, say, proposal.id) for v in ("confirm", "decline", "talk_to_human"))
-    return Content(text=" ".join([*sentences, say("confirm.ask")]), buttons=buttons)
+    question = Content(text=say.together([*sentences, say("confirm.ask")]), buttons=buttons)
+    return prefaced(proposal, question)
 
 
 def outcome(ticket: Ticket, proposal: Proposal, say: Wording) -> Content | None:
@@ -56,7 +58,15 @@ def outcome(ticket: Ticket, proposal: Proposal, say: Wording) -> Content | None:
     if offers_person(ticket, proposal):
         sentences.append(say("outcome.offer"))
     buttons = () if ticket.handover or proposal.is_escalated else (button("talk_to_human", say),)
-    return Content(text=" ".join(filter(None, sentences)), buttons=buttons)
+    return Content(text=say.together(sentences), buttons=buttons)
+
+
+def prefaced(proposal: Proposal, content: Content) -> Content:
+    if (preface := proposal.preface) is None:
+        return content
+    return content.model_copy(
+        update={"text": f"{preface.text}\n\n{content.text}", "link": preface.link}
+    )
 
 
 def offers_person(ticket: Ticket, proposal: Proposal) -> bool:

@@ -27,7 +27,7 @@ def check_confirmer(ticket: Ticket, click: Clicked, person: Person, say: Wording
     if proposal is None:
         raise NotAllowed(say("refusal.old_button"))
     if proposal.stage != "confirming":
-        raise NotAllowed(say("refusal.already_answered", stage=say(f"stage.{proposal.stage}")))
+        raise NotAllowed(say("refusal.already_answered"))
     return proposal
 
 

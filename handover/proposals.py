@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 from hashlib import sha256
 
 from baton.money import Money
@@ -13,13 +14,14 @@ from graph.conversation.values import Proposed
 from handover.cards import QUOTED, approval_card, approval_name, button
 from handover.messages import Content, Outgoing
 from handover.options import DeskOptions
-from handover.outcomes import confirmation, confirmation_name, offers_person, outcome
+from handover.outcomes import confirmation, confirmation_name, offers_person, outcome, prefaced
 from handover.schedule import next_check
 from handover.ticket import OFFER, Act, Proposal
 from handover.work import Work
 from tools.request import Request
 
 ENDED_KEPT = 10
+LONG_PENDING = timedelta(days=10)
 STAFF_SEE = ("approving", "unsure", "failed")
 
 
@@ -29,7 +31,9 @@ class Proposals:
     options: DeskOptions
     versions: Mapping[str, str]
 
-    async def start(self, work: Work, customer: Person, proposed: Proposed, said: str) -> None:
+    async def start(
+        self, work: Work, customer: Person, proposed: Proposed, said: str, preface: Content
+    ) -> None:
         ticket = work.ticket
         corrected = ticket.latest(customer, "confirming")
         await self.lapse_confirmations(work, customer)
@@ -50,6 +54,7 @@ class Proposals:
             subject=proposed.subject,
             customer=customer,
             said=clip(said, QUOTED),
+            preface=preface if preface.text else None,
             replaces=rivals[-1] if rivals and not proposed.additional else None,
             progress=Progress(stage="delayed"),
             since=work.now,
@@ -81,8 +86,9 @@ class Proposals:
         decision = Resume(event_id=work.event_id, verb=verb, amount=amount and amount.amount)
         run = await self.graph.resume(proposal.id, decision, work.action_context(proposal))
         act = Act(verb=verb, by=by, at=work.now) if run.applied and verb != "check" else None
-        if run.progress.stage == "withdrawn" and verb != "withdraw":
-            work.ticket.withdrawn_ahead.append(proposal.customer.id)
+        stopped_ahead = run.progress.stage == "withdrawn" and verb != "withdraw"
+        if stopped_ahead and (message := await work.ahead.withdrawal(work.ticket, proposal)):
+            work.ticket.withdrawn_ahead = [*work.ticket.withdrawn_ahead, message.id][-ENDED_KEPT:]
         if act and verb != "confirm":
             proposal.decision = act
             proposal.lowered_to = amount or proposal.lowered_to
@@ -100,11 +106,13 @@ class Proposals:
         else:
             await self.decide(work, proposal, "confirm", proposal.customer)
 
-    async def withdraw(self, work: Work, proposal: Proposal | None) -> None:
+    async def withdraw(self, work: Work, proposal: Proposal) -> None:
         """Stop what has not started, and say honestly what has."""
-        if proposal and proposal.stage in ("approving", "delayed"):
+        if proposal.stage == "confirming":
+            await self.decide(work, proposal, "decline", proposal.customer)
+        elif proposal.stage in ("approving", "delayed"):
             await self.decide(work, proposal, "withdraw", proposal.customer)
-        elif proposal and proposal.stage in ("unsure", "pending", "done"):
+        elif proposal.stage in ("unsure", "pending", "done"):
             key = f"outcome.too_late_{'done' if proposal.stage == 'done' else 'sent'}"
             text = work.say(key, request=proposal.assessment.name)
             work.notify(Content(text=text, buttons=(button("talk_to_human", work.say),)))
@@ -119,7 +127,7 @@ class Proposals:
 
     def show_card(self, work: Work, proposal: Proposal) -> None:
         if proposal.on_card:
-            work.send(approval_card(work.ticket, proposal, work.say))
+            work.send(approval_card(work.ticket, proposal, work.say.to_staff))
 
     def _follow(
         self, work: Work, proposal: Proposal, run: ActionRun, act: Act | None, is_new: bool = False
@@ -129,11 +137,11 @@ class Proposals:
         proposal.progress = progress
         moved = is_new or (before.stage, before.version) != (progress.stage, progress.version)
         if progress.assessment and not proposal.asked_for:
-            proposal.asked_for = progress.assessment.name
+            proposal.asked_for, proposal.label = progress.assessment.name, progress.assessment.label
         if moved:
             # Time runs on through a flip between these two, so that they still expire.
             if {before.stage, progress.stage} != {"delayed", "unsure"}:
-                proposal.since, proposal.checks, proposal.reminded = work.now, 0, False
+                proposal.since, proposal.checks, proposal.expires_at = work.now, 0, None
             if progress.stage == "approving":
                 proposal.decision = None
             self._tell_customer(work, proposal, before)
@@ -158,11 +166,13 @@ class Proposals:
             # An outage has its own notice, one for everybody.
             overdue = work.now - proposal.since > self.options.patience
             return overdue or (proposal.checks > 1 and not proposal.progress.outage)
+        if proposal.stage == "pending":
+            return work.now - proposal.since > LONG_PENDING
         return proposal.stage in STAFF_SEE
 
     def _tell_customer(self, work: Work, proposal: Proposal, before: Progress) -> None:
         ticket, say, stage = work.ticket, work.say, proposal.stage
-        name = confirmation_name(proposal)
+        name, ticket.topic = confirmation_name(proposal), proposal.id
         if before.stage == "confirming":
             answered = confirmation(ticket, proposal, say)
             work.send(Outgoing(content=answered, to=ticket.place, name=name, replace_only=True))
@@ -175,13 +185,19 @@ class Proposals:
         repeats = stage in ("delayed", "unsure", "pending") and stage in proposal.told
         proposal.told = [*dict.fromkeys([*proposal.told, stage])]
         if not repeats and (content := outcome(ticket, proposal, say)):
+            is_first = len(proposal.told) == 1 and not proposal.progress.confirmed
+            content = (
+                prefaced(proposal, content)
+                if is_first and before.stage != "confirming"
+                else content
+            )
             (work.reply if stage == "denied" else work.notify)(content)
         if offers_person(ticket, proposal) and not ticket.latest(proposal.customer, "confirming"):
             ticket.asked[proposal.customer.id] = OFFER
 
     def _audit(self, work: Work, proposal: Proposal, run: ActionRun, act: Act | None) -> None:
         progress, assessment = run.progress, run.progress.assessment
-        request = assessment.name if assessment else proposal.kind
+        request = assessment.label if assessment else proposal.kind
         summary = work.say(
             "tried.action", request=request, stage=work.say(f"stage.{progress.stage}")
         )

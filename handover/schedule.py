@@ -22,14 +22,18 @@ def next_check(proposal: Proposal, now: datetime, options: DeskOptions) -> datet
         return None
     if proposal.stage not in ("confirming", "approving"):
         return after_pause(now, proposal.since, proposal.checks, proposal.progress.retry_after)
-    if proposal.reminded:
-        return proposal.check_at
-    return proposal.since + options.lifetime(proposal.stage) / 2
+    due = proposal.expires_at or proposal.since + options.lifetime(proposal.stage) / 2
+    # An approval is ruled on again each day, so that one that can no longer hold does not wait.
+    return min(due, now + timedelta(days=1)) if proposal.stage == "approving" else due
+
+
+def remind_at(ticket: Ticket) -> datetime | None:
+    return ticket.handover.remind_at if ticket.handover and not ticket.owner else None
 
 
 def idle_at(ticket: Ticket, options: DeskOptions) -> datetime | None:
     """When the bot resolves a ticket that waits for nothing but the customer."""
-    if ticket.resolved_at or ticket.handover or ticket.open_proposals or ticket.parked:
+    if ticket.resolved_at or ticket.handover or ticket.open_proposals or ticket.next_parked:
         return None
     return ticket.active_at + timedelta(days=options.idle_days)
 
@@ -43,7 +47,8 @@ def erase_at(ticket: Ticket, options: DeskOptions) -> datetime | None:
 def next_due(ticket: Ticket, options: DeskOptions) -> datetime | None:
     times = [
         *(proposal.check_at for proposal in ticket.open_proposals),
-        *(parked.check_at for parked in ticket.parked[:1]),
+        parked.check_at if (parked := ticket.next_parked) else None,
+        remind_at(ticket),
         idle_at(ticket, options),
         erase_at(ticket, options),
     ]

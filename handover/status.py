@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 
 from baton.people import Person
-from baton.wording import Wording, clip
+from baton.wording import TEAM, Wording, clip, speaking
 from handover.store import TicketStore
 from handover.ticket import Ticket
 
@@ -17,8 +17,11 @@ class StatusAnswers:
     say: Wording
 
     async def to_command(self, person: Person, argument: str) -> str:
-        if not argument.strip():
-            return self._listing(await self.store.of_customer(person.id, LISTED))
+        own = await self.store.of_customer(person.id, LISTED)
+        with speaking(own[0].language if own and not person.is_staff else TEAM):
+            return await self._named(person, argument) if argument.strip() else self._listing(own)
+
+    async def _named(self, person: Person, argument: str) -> str:
         named = re.fullmatch(r"[#\s]*(?:T[-\s]?)?([0-9]{1,12})[\s.?]*", argument, re.IGNORECASE)
         if named is None:
             return self.say("ticket.usage")
@@ -44,11 +47,11 @@ class StatusAnswers:
             say(f"ticket.waits_{proposal.stage}", request=clip(proposal.asked_for, 120))
             for proposal in ticket.open_proposals[-2:]
         ]
-        if ticket.parked:
+        if any(not parked.in_line for parked in ticket.parked):
             sentences.append(say("ticket.waits_delayed"))
         if len(sentences) == 1 and status in ("open", "waiting_customer"):
             sentences.append(say(f"ticket.waits_{status}"))
-        return " ".join(sentences)
+        return say.together(sentences)
 
     async def _one(self, ticket_id: str, person: Person, *, may_see_any: bool) -> str:
         ticket = await self.store.get(ticket_id)

@@ -1,12 +1,15 @@
 """Who holds a conversation: handing over, taking over, relaying, handing back and resolving."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Literal
 
 from baton.people import Person
 from baton.wording import clip
 from graph.conversation.graph import ConversationGraph
 from graph.conversation.values import HandoverReason, Said
+from graph.llm.model import Meter
+from graph.llm.summary import Summariser
 from handover.cards import DRAFT_LENGTH, QUOTED, handover_card, handover_name
 from handover.messages import MESSAGE_LENGTH, Content, Outgoing, Quote, in_pieces
 from handover.permissions import NotAllowed
@@ -18,7 +21,16 @@ from handover.work import Work
 
 TRANSCRIPT_ENTRIES = 400
 QUOTES_IN_A_MESSAGE = 20
-STANDING: tuple[HandoverReason, ...] = ("angry", "urgent", "no_email", "no_orders", "budget")
+STANDING: tuple[HandoverReason, ...] = (
+    "angry",
+    "urgent",
+    "no_email",
+    "no_orders",
+    "language",
+    "budget",
+)
+NO_SUMMARY = ("budget", "set_aside")  # where another call to the model is the last thing wanted
+REMIND_EVERY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -26,12 +38,14 @@ class Takeover:
     graph: ConversationGraph
     proposals: Proposals
     store: TicketStore
+    summariser: Summariser | None
 
     async def hand_over(
         self,
         work: Work,
         reason: Reason,
         *,
+        about: Person | None = None,
         fault: str | None = None,
         draft: str | None = None,
         owner: Person | None = None,
@@ -52,7 +66,11 @@ class Takeover:
         ticket.handover = handover = Handover(
             number=ticket.handovers,
             reason=reason,
+            customer=about or ticket.customer,
             at=work.now,
+            told_at=work.now,
+            remind_at=work.now + REMIND_EVERY,
+            summary=await self._summary(work, lines) if reason not in NO_SUMMARY else None,
             fault=fault and clip(fault, QUOTED),
             draft=draft if draft and len(draft) <= DRAFT_LENGTH else None,
             said=clip(said, QUOTED),
@@ -60,7 +78,7 @@ class Takeover:
         )
         ticket.resolved_at, ticket.asked, ticket.suggestion = None, {}, None
         ticket.raise_priority("high" if reason in ("angry", "escalated") else "normal")
-        if reason != "outage":
+        if reason not in ("outage", "escalated"):
             ticket.parked = []
         work.record("handover", owner, work.say(f"reason.{reason}"), reason=reason, fault=fault)
         self.show_card(work)
@@ -107,6 +125,12 @@ class Takeover:
             self.show_card(work)
         await self.send(work, person, draft)
 
+    def remind(self, work: Work, handover: Handover) -> None:
+        handover.remind_at = work.now + REMIND_EVERY
+        self.show_card(work)
+        reminder = work.say("handover.reminder", name=handover.customer.name, date=handover.at)
+        work.note(handover_name(handover), reminder)
+
     async def hand_back(self, work: Work, person: Person) -> None:
         ticket = work.ticket
         await self.close(work, "hand_back", person)
@@ -121,7 +145,7 @@ class Takeover:
         sentences += [
             say("handover.still_open", request=p.asked_for) for p in ticket.open_proposals[-3:]
         ]
-        work.notify(Content(text=" ".join(sentences)))
+        work.notify(Content(text=say.together(sentences)))
 
     async def close(
         self, work: Work, how: Literal["hand_back", "resolve"], by: Person | None = None
@@ -142,7 +166,7 @@ class Takeover:
 
     def show_card(self, work: Work) -> None:
         if handover := work.ticket.handover:
-            work.send(handover_card(work.ticket, handover, work.say))
+            work.send(handover_card(work.ticket, handover, work.say.to_staff))
 
     def relay(self, work: Work, lines: list[Entry]) -> None:
         if handover := work.ticket.handover:
@@ -154,8 +178,18 @@ class Takeover:
         self, work: Work, role: Literal["customer", "staff"], person: Person, text: str
     ) -> None:
         work.record(role, person, text)
-        work.keep_for_graph(Said(role=role, text=text))
+        if work.ticket.handover or role == "staff":
+            work.keep_for_graph(Said(role=role, text=text))
         self.relay(work, work.changes.entries[-1:])
+
+    async def _summary(self, work: Work, lines: list[Entry]) -> str | None:
+        if self.summariser is None:
+            return None
+        said = [Said.model_validate({"role": line.kind, "text": line.text}) for line in lines]
+        meter = Meter()
+        summary = await self.summariser.summarise(said, work.ticket.id, meter)
+        work.ticket.spend(meter.tokens)
+        return summary
 
     def _post_quotes(self, work: Work, handover: Handover, quotes: list[Quote]) -> None:
         """In as few messages as fit."""

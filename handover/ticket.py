@@ -1,5 +1,7 @@
 """The ticket: a conversation's business record. Nothing reads a checkpoint to answer a query."""
 
+from collections import Counter
+from collections.abc import Mapping
 from datetime import datetime
 from typing import Literal, get_args
 
@@ -10,10 +12,12 @@ from baton.model import Value
 from baton.money import Money
 from baton.people import Person
 from baton.vocabulary import Category, Priority
+from baton.wording import TEAM
 from graph.action.state import Progress, Stage, Verb, Waiting
 from graph.conversation.values import HandoverReason, Said
 from graph.understanding import Understanding
 from handover.events import Event, Place
+from handover.messages import Content
 
 FORMAT = 1
 Status = Literal[
@@ -46,8 +50,10 @@ class Proposal(BaseModel):
     since: datetime  # when it reached its stage
     check_at: datetime | None = None
     checks: int = 0
-    reminded: bool = False
+    expires_at: datetime | None = None  # set with its reminder
     asked_for: str = ""  # its name before any edit
+    label: str = ""  # the same, in the team's language
+    preface: Content | None = None  # the answer to another part of the same message
     lowered_to: Money | None = None
     decision: Act | None = None
     on_card: bool = False
@@ -76,7 +82,11 @@ class Proposal(BaseModel):
 class Handover(BaseModel):
     number: int
     reason: Reason
+    customer: Person  # whose request it is, where several write in one thread
     at: datetime
+    told_at: datetime  # when the customer last heard where they stand
+    remind_at: datetime
+    summary: str | None = None  # a model's, where there is one
     fault: str | None = None
     draft: str | None = None
     said: str = ""
@@ -86,16 +96,25 @@ class Handover(BaseModel):
 
 
 class Parked(BaseModel):
-    """A turn that an outage cut short, to be finished when the shop is back."""
+    """A request to come back to: when the shop is back, or when the one before it is settled."""
 
     customer: Person
     text: str
     understanding: Understanding
+    in_line: bool = False  # it waits its turn, and not for the shop
     since: datetime
     check_at: datetime
     checks: int = 0
     tries_alone: int = 0  # failures in a row while the breaker was closed
     on_card: bool = False
+
+    def repeats(self, other: "Parked") -> bool:
+        own, its = self.understanding, other.understanding
+        return (self.customer.id, own.intent, own.slots) == (
+            other.customer.id,
+            its.intent,
+            its.slots,
+        )
 
 
 class Ticket(BaseModel):
@@ -112,6 +131,9 @@ class Ticket(BaseModel):
     archived: bool = False  # retention has left only the money's audit
     priority: Priority = "low"
     category: Category = "other"
+    language: str = TEAM
+    turns: int = 0
+    tokens: dict[str, int] = Field(default_factory=dict)  # by model
 
     proposals: dict[str, Proposal] = Field(default_factory=dict)
     handover: Handover | None = None
@@ -122,7 +144,8 @@ class Ticket(BaseModel):
     # The bot's latest question to each person: a proposal's id, OFFER or DETAIL.
     asked: dict[str, str] = Field(default_factory=dict)
     unheard: list[Said] = Field(default_factory=list)  # by the graph
-    # People whose withdrawal, still queued, has already stopped a write.
+    topic: str | None = None  # the proposal that was last spoken of, until the talk moves on
+    # Messages that stopped a write while they were still queued.
     withdrawn_ahead: list[str] = Field(default_factory=list)
     moved_money: bool = False
 
@@ -158,6 +181,18 @@ class Ticket(BaseModel):
         """The person's newest proposal at one of these stages, or at any."""
         own = (p for p in reversed(self.proposals.values()) if p.customer.id == person.id)
         return next((p for p in own if not stages or p.stage in stages), None)
+
+    @property
+    def next_parked(self) -> Parked | None:
+        """A person is asked one thing at a time, so their next request waits for their answer."""
+
+        def is_free(person: Person) -> bool:
+            return not self.latest(person, "confirming") and self.asked.get(person.id) != DETAIL
+
+        return next((parked for parked in self.parked if is_free(parked.customer)), None)
+
+    def spend(self, tokens: Mapping[str, int]) -> None:
+        self.tokens = dict(Counter(self.tokens) + Counter(tokens))
 
     def raise_priority(self, to: Priority) -> None:
         self.priority = max(self.priority, to, key=PRIORITIES.index)

@@ -7,7 +7,7 @@ from handover.cards import approval_name
 from handover.messages import Content
 from handover.options import DeskOptions
 from handover.proposals import Proposals
-from handover.schedule import after_pause, erase_at, idle_at
+from handover.schedule import after_pause, erase_at, idle_at, next_check, remind_at
 from handover.takeover import Takeover
 from handover.ticket import Parked, Proposal
 from handover.turns import Turns
@@ -33,45 +33,45 @@ class Timers:
 
         if proposal := next((p for p in ticket.open_proposals if is_due(p.check_at)), None):
             await self._chase(work, proposal)
-        elif ticket.parked and is_due(ticket.parked[0].check_at):
-            await self._try_again(work, ticket.parked[0])
+        elif (parked := ticket.next_parked) and is_due(parked.check_at):
+            await self._try_again(work, parked)
+        elif ticket.handover and is_due(remind_at(ticket)):
+            self.takeover.remind(work, ticket.handover)
         elif is_due(idle_at(ticket, self.options)):
-            ticket.resolved_at, ticket.asked = work.now, {}
+            ticket.resolved_at, ticket.asked, ticket.parked = work.now, {}, []
             work.record("resolve")
         elif is_due(erase_at(ticket, self.options)):
             work.changes.erase = True
 
     async def _chase(self, work: Work, proposal: Proposal) -> None:
-        stage = proposal.stage
-        overdue = work.now - proposal.since >= self.options.lifetime(stage)
+        stage, ticket = proposal.stage, work.ticket
+        end = proposal.since + self.options.lifetime(stage)
         # Staff are always reminded before an approval expires, even after a long stop.
-        if proposal.reminded or (overdue and stage in ("confirming", "delayed")):
+        expires_at = end if stage in ("confirming", "delayed") else proposal.expires_at
+        if expires_at and expires_at <= work.now:
+            ticket.parked = [parked for parked in ticket.parked if not parked.in_line]
             await self.proposals.decide(work, proposal, "expire")
         elif stage == "confirming":
-            proposal.reminded = True
-            proposal.check_at = proposal.since + self.options.lifetime(stage)
+            proposal.check_at = proposal.expires_at = end
             work.reply(Content(text=work.say("confirm.reminder", request=proposal.asked_for)))
-        elif stage == "approving":
-            await self._remind_staff(work, proposal)
         else:
             await self.proposals.decide(work, proposal, "check")
+            self._remind_staff(work, proposal)
 
-    async def _remind_staff(self, work: Work, proposal: Proposal) -> None:
-        """Only of an approval that the order and the policy still allow."""
-        version = proposal.progress.version
-        await self.proposals.decide(work, proposal, "check")
-        if proposal.stage == "approving" and proposal.progress.version == version:
-            proposal.reminded = True
-            proposal.check_at = work.now + self.options.lifetime("approving") / 2
-            self.proposals.show_card(work, proposal)
-            reminder = work.say("approval.reminder", date=proposal.check_at)
-            work.note(approval_name(proposal), reminder)
+    def _remind_staff(self, work: Work, proposal: Proposal) -> None:
+        half = self.options.lifetime("approving") / 2
+        if proposal.stage != "approving" or proposal.expires_at or work.now < proposal.since + half:
+            return
+        proposal.expires_at = work.now + half
+        proposal.check_at = next_check(proposal, work.now, self.options)
+        self.proposals.show_card(work, proposal)
+        work.note(approval_name(proposal), work.say("approval.reminder", date=proposal.expires_at))
 
     async def _try_again(self, work: Work, parked: Parked) -> None:
         ticket = work.ticket
         result = await self.turns.run(work, parked.customer, parked.text, parked.understanding)
         fault = result.fault
-        if fault is None or fault.kind != "unavailable" or result.hand_over:
+        if fault is None or fault.kind != "unavailable" or result.hand_over or parked.in_line:
             ticket.parked.remove(parked)
             handover = ticket.handover
             if handover and handover.reason == "outage" and not handover.needs_reply:
@@ -86,4 +86,6 @@ class Timers:
             parked.on_card = True
             if ticket.handover is None:
                 work.notify(Content(text=work.say("handed_over.outage", ticket=ticket.id)))
-                await self.takeover.hand_over(work, "outage", fault=fault.cause)
+                await self.takeover.hand_over(
+                    work, "outage", about=parked.customer, fault=fault.cause
+                )

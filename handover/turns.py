@@ -1,66 +1,61 @@
 """A customer's message: answered by the desk, passed to staff, or given to the graph."""
 
-import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 
 from baton.people import Person
-from baton.wording import clip
 from graph.conversation.graph import ConversationGraph, TurnResult
 from graph.conversation.state import TurnContext
-from graph.conversation.values import Draft, Said, Turn
-from graph.understanding import (
-    CONFIDENT,
-    Interpreter,
-    Understanding,
-    is_withdrawal,
-    read_answer,
-)
-from handover.cards import QUOTED, button
+from graph.conversation.values import Draft, Part, Said, Turn
+from graph.understanding import CONFIDENT, Interpreter, Understanding
+from handover.cards import approval_name, button
+from handover.events import Written
 from handover.messages import Button, Content
 from handover.options import DeskOptions
 from handover.proposals import Proposals
 from handover.schedule import after_pause
+from handover.short_answers import ShortAnswers
+from handover.snapshot import take_notes
 from handover.status import StatusAnswers
 from handover.takeover import Takeover
-from handover.ticket import DETAIL, OFFER, Parked
+from handover.ticket import DETAIL, OFFER, Handover, Parked
 from handover.work import Work
 
 PARKED_KEPT = 10
-# After a change of subject, "ok" or a thumb may be about the new subject. These cannot.
-_PLAIN_YES = re.compile(r"\b(yes|yeah|yep|confirm\w*|go ahead|do it|proceed)\b", re.IGNORECASE)
-_NAMES_A_REQUEST = re.compile(r"refund|return|cancel|address|request|keep", re.IGNORECASE)
+# Someone who writes again after waiting this long for staff is told where they stand.
+REASSURE_AFTER = timedelta(minutes=15)
 
 
 @dataclass(frozen=True)
 class Turns:
     graph: ConversationGraph
     interpreter: Interpreter
+    short_answers: ShortAnswers
     proposals: Proposals
     takeover: Takeover
     status: StatusAnswers
     options: DeskOptions
     versions: Mapping[str, str]
 
-    async def hear(self, work: Work, person: Person, text: str) -> None:
-        ticket = work.ticket
-        if handover := ticket.handover:
-            self.takeover.hear(work, "customer", person, text)
-            handover.needs_reply |= not await self._while_handed_over(work, person, text)
-            return
-        work.record("customer", person, text)
-        if len(text) > self.options.message_characters:
-            limit = f"{self.options.message_characters:,}"
-            self.offer_person(work, person, work.say("reply.too_long", limit=limit))
-        elif await self._settles_a_question(work, person, text):
-            work.keep_for_graph(Said(role="customer", text=text))
-        else:
+    async def hear(self, work: Work, person: Person, message: Written) -> None:
+        """The message is already in the transcript."""
+        text, handover = message.text, work.ticket.handover
+        if not text or len(text) > self.options.message_characters:
+            self._cannot_read(work, person, message)
+        elif settled := await self.short_answers.settle(work, person, message):
+            if settled == "wants_person":
+                await self.ask_for_person(work, person, text)
+            elif not handover:
+                work.keep_for_graph(Said(role="customer", text=text))
+        elif not handover:
             await self.take_turn(work, person, text)
+        elif not handover.owner:
+            await self._while_waiting(work, person, text, handover)
 
     async def ask_for_person(self, work: Work, person: Person, text: str) -> None:
-        await self.take_turn(
-            work, person, text, Understanding(intent="talk_to_human", confidence=1.0)
-        )
+        meant = Understanding(intent="talk_to_human", confidence=1.0)
+        await self.take_turn(work, person, text, meant)
 
     async def take_turn(
         self, work: Work, person: Person, text: str, understanding: Understanding | None = None
@@ -78,90 +73,88 @@ class Turns:
             has_open_request=ticket.latest(person, "confirming", "approving") is not None,
             confirming=ticket.latest(person, "confirming") is not None,
             excused=tuple(ticket.excused),
+            tokens_spent=sum(ticket.tokens.values()),
         )
         ticket.unheard = []
         context = TurnContext(person, ticket.id)
-        return await self.graph.take_turn(work.fence, work.event_id, turn, context)
+        result = await self.graph.take_turn(work.fence, work.event_id, turn, context)
+        ticket.spend(result.tokens)
+        return result
 
     async def act_on(self, work: Work, person: Person, text: str, result: TurnResult) -> None:
         ticket, draft, understood = work.ticket, result.draft, result.understanding
-        self._take_notes(work, text, result)
+        take_notes(work, text, result, self.versions)
         ticket.asked.pop(person.id, None)
+        ticket.topic = None
         courtesy = understood.courtesy if understood and understood.intent == "smalltalk" else None
         if courtesy not in ("thanks", "goodbye", "ack"):
             ticket.resolved_at = None
         elif courtesy != "ack" and ticket.status == "open" and not ticket.resolved_at:
             ticket.resolved_at = work.now
 
-        if reason := result.hand_over:
-            fault = result.objection or (result.fault.cause if result.fault else None)
-            worth_sending = not (draft.miss or draft.needs_person or result.fault)
-            withheld = _as_text(draft) if worth_sending else None
-            key = reason if work.say.has(f"handed_over.{reason}") else "default"
-            work.notify(Content(text=work.say(f"handed_over.{key}", ticket=ticket.id)))
-            await self.takeover.hand_over(work, reason, fault=fault or None, draft=withheld)
-        elif draft.proposal:
-            await self.proposals.start(work, person, draft.proposal, text)
-        elif draft.about_tickets:
-            named = understood.slots.ticket_id if understood else None
-            work.notify(Content(text=await self.status.in_words(person, named, ticket)))
+        if result.hand_over:
+            await self._hand_over(work, person, result)
+            return
+        if draft.about_tickets:
+            named = next(
+                filter(None, (p.understanding.slots.ticket_id for p in result.parts)), None
+            )
+            standing = Draft(text=await self.status.in_words(person, named, ticket))
+            if not draft.text and not draft.proposal:
+                work.notify(Content(text=standing.text))
+                return
+            draft = standing.followed_by(draft)
+        if draft.proposal:
+            preface = Content(text=draft.text, link=draft.link)
+            await self.proposals.start(work, person, draft.proposal, text, preface)
         else:
             self._reply(work, person, draft)
-            if understood and result.fault and result.fault.kind == "unavailable":
-                self._park(work, person, text, understood, result.fault.retry_after)
+        if result.fault and result.fault.kind == "unavailable":
+            self._park(work, person, result.parts, result.fault.retry_after)
+        self._park(work, person, draft.later, in_line=True)
 
-    async def _settles_a_question(self, work: Work, person: Person, text: str) -> bool:
-        """Take a plain yes, no or "never mind" as the answer to what the bot last asked."""
-        ticket, answer, withdraws = work.ticket, read_answer(text), is_withdrawal(text)
-        asked, confirming = ticket.asked.get(person.id), ticket.latest(person, "confirming")
-        lets_go = answer == "no" or (withdraws and not _NAMES_A_REQUEST.search(text))
-        still_plainly_yes = asked is None and _PLAIN_YES.search(text)
-        if answer == "yes" and asked == OFFER:
-            await self.ask_for_person(work, person, text)
-        elif lets_go and asked in (OFFER, DETAIL):
-            self._drop_it(work, person)
-        elif confirming and (answer == "no" or withdraws):
-            await self.proposals.decide(work, confirming, "decline", person)
-        elif confirming and answer and (asked == confirming.id or still_plainly_yes):
-            await self.proposals.confirm(work, confirming)
-        elif withdraws:
-            await self._withdraw(work, person)
-        else:
-            return False
-        return True
+    async def _hand_over(self, work: Work, person: Person, result: TurnResult) -> None:
+        reason, draft = result.hand_over or "fault", result.draft
+        fault = result.objection or (result.fault.cause if result.fault else None)
+        worth_sending = draft.text and not (draft.miss or draft.needs_person or result.fault)
+        withheld = f"{draft.text}\n{draft.link.url}" if draft.link else draft.text
+        key = reason if work.say.has(f"handed_over.{reason}") else "default"
+        work.notify(Content(text=work.say(f"handed_over.{key}", ticket=work.ticket.id)))
+        await self.takeover.hand_over(
+            work,
+            reason,
+            about=person,
+            fault=fault or None,
+            draft=withheld if worth_sending else None,
+        )
 
-    async def _withdraw(self, work: Work, person: Person) -> None:
-        ticket = work.ticket
-        ticket.asked.pop(person.id, None)
-        waiting = ticket.latest(person, "approving", "delayed")
-        if person.id in ticket.withdrawn_ahead:
-            ticket.withdrawn_ahead.remove(person.id)
-            work.notify(Content(text=work.say("outcome.already_withdrawn")))
-        elif not waiting and any(parked.customer.id == person.id for parked in ticket.parked):
-            ticket.parked = [p for p in ticket.parked if p.customer.id != person.id]
-            self._drop_it(work, person)
-        else:
-            await self.proposals.withdraw(work, waiting or ticket.latest(person))
-
-    async def _while_handed_over(self, work: Work, person: Person, text: str) -> bool:
-        """Say whether the desk itself has dealt with the message."""
-        ticket = work.ticket
-        if len(text) > self.options.message_characters:
-            return False
-        # Said to a person, "never mind" may mean anything.
-        withdraws = is_withdrawal(text) and (not ticket.owner or _NAMES_A_REQUEST.search(text))
-        waiting = ticket.latest(person, "approving", "delayed")
-        if withdraws and (waiting or person.id in ticket.withdrawn_ahead):
-            await self._withdraw(work, person)
-            return True
-        if ticket.owner:
-            return False
-        read = await self.interpreter.understand(text)
+    async def _while_waiting(
+        self, work: Work, person: Person, text: str, handover: Handover
+    ) -> None:
+        """Nobody has taken over yet, so the desk answers what it can without the graph."""
+        ticket, read = work.ticket, await self.interpreter.understand(text)
+        escalated = [proposal for proposal in ticket.open_proposals if proposal.is_escalated]
         if read.intent == "ticket_status" and read.confidence >= CONFIDENT:
-            answer = await self.status.in_words(person, read.slots.ticket_id, ticket)
-            work.notify(Content(text=answer))
-            return True
-        return False
+            standing = await self.status.in_words(person, read.slots.ticket_id, ticket)
+            work.notify(Content(text=standing))
+        elif handover.reason == "escalated" and read.slots.amount is not None:
+            ticket.unheard.pop()  # it is this turn's own input
+            await self.take_turn(work, person, text)
+        elif not read.courtesy:
+            handover.needs_reply = True
+            for proposal in escalated:
+                work.note(approval_name(proposal), work.say("approval.written_since"))
+        if not work.has_answered and work.now - handover.told_at > REASSURE_AFTER:
+            handover.told_at = work.now
+            work.notify(Content(text=self.status.line(ticket)))
+
+    def _cannot_read(self, work: Work, person: Person, message: Written) -> None:
+        if handover := work.ticket.handover:
+            handover.needs_reply = True
+            return
+        why = "too_long" if message.text else "cannot_read_files" if message.files else "unclear"
+        text = work.say(f"reply.{why}", limit=f"{self.options.message_characters:,}")
+        self._reply(work, person, Draft(text=text, offers_person=True))
 
     def _reply(self, work: Work, person: Person, draft: Draft) -> None:
         say, ticket = work.say, work.ticket
@@ -169,67 +162,39 @@ class Turns:
             Button(verb="choose", item=c.order_id, label=say("button.choose", order=c.order_id))
             for c in draft.choices
         ]
+        buttons += [
+            Button(verb="mean", item=intent, label=say(f"meaning.{intent}"), version=ticket.turns)
+            for intent in draft.meanings
+            if say.has(f"meaning.{intent}")
+        ]
         if not draft.closes:
             buttons.append(button("talk_to_human", say))
         work.reply(Content(text=draft.text, link=draft.link, buttons=tuple(buttons)))
         if draft.offers_person:
             ticket.asked[person.id] = OFFER
-        elif draft.asks:
+        elif draft.asks or draft.meanings:
             ticket.asked[person.id] = DETAIL
         elif draft.repeats_confirmation and (confirming := ticket.latest(person, "confirming")):
             ticket.asked[person.id] = confirming.id
 
-    def offer_person(self, work: Work, person: Person, text: str) -> None:
-        self._reply(work, person, Draft(text=text, offers_person=True))
-
-    def _drop_it(self, work: Work, person: Person) -> None:
-        work.ticket.asked.pop(person.id, None)
-        work.reply(Content(text=work.say("reply.dropped")))
-
     def _park(
-        self, work: Work, person: Person, text: str, read: Understanding, retry_after: float | None
+        self,
+        work: Work,
+        person: Person,
+        parts: Iterable[Part],
+        retry_after: float | None = None,
+        *,
+        in_line: bool = False,
     ) -> None:
         ticket = work.ticket
-        waiting = [
-            (p.customer.id, p.understanding.intent, p.understanding.slots) for p in ticket.parked
-        ]
-        if (person.id, read.intent, read.slots) not in waiting:
-            check_at = after_pause(work.now, work.now, 0, retry_after)
+        for part in parts:
             parked = Parked(
-                customer=person, text=text, understanding=read, since=work.now, check_at=check_at
+                customer=person,
+                text=part.text,
+                understanding=part.understanding,
+                in_line=in_line,
+                since=work.now,
+                check_at=work.now if in_line else after_pause(work.now, work.now, 0, retry_after),
             )
-            ticket.parked = [*ticket.parked, parked][-PARKED_KEPT:]
-
-    def _take_notes(self, work: Work, text: str, result: TurnResult) -> None:
-        """Keep the audit trail, and the snapshot that a card would show."""
-        ticket, draft, understood = work.ticket, result.draft, result.understanding
-        work.tried(draft.note)
-        ticket.order = draft.order or ticket.order
-        if understood:
-            ticket.raise_priority(understood.priority)
-            if understood.category != "other":
-                ticket.category = understood.category
-            if understood.intent not in ("talk_to_human", "smalltalk"):
-                earlier = ticket.understanding
-                if not (earlier and earlier.intent == understood.intent and understood.continues):
-                    ticket.request = clip(text, QUOTED)
-                ticket.understanding = understood
-                ticket.suggestion = draft.for_staff
-            elif ticket.understanding is None:
-                ticket.understanding = understood
-            elif understood.sentiment != "neutral":
-                mood = {"sentiment": understood.sentiment}
-                ticket.understanding = ticket.understanding.model_copy(update=mood)
-        work.record(
-            "turn",
-            text=draft.note,
-            intent=understood.intent if understood else None,
-            confidence=round(understood.confidence, 2) if understood else None,
-            path=result.path,
-            fault=(result.fault.cause or result.fault.kind) if result.fault else None,
-            versions=dict(self.versions),
-        )
-
-
-def _as_text(draft: Draft) -> str | None:
-    return (f"{draft.text}\n{draft.link.url}" if draft.link else draft.text) or None
+            if not any(parked.repeats(earlier) for earlier in ticket.parked):
+                ticket.parked = [*ticket.parked, parked][-PARKED_KEPT:]

@@ -40,11 +40,14 @@ class Work:
     say: Wording
     ahead: Lookahead
     changes: Changes
+    is_new: bool
+
+    @property
+    def has_answered(self) -> bool:
+        return any(entry.kind == "bot" for entry in self.changes.entries)
 
     def action_context(self, proposal: Proposal) -> ActionContext:
-        return ActionContext(
-            self.fence, lambda: self.ahead.objection(self.ticket, proposal.customer)
-        )
+        return ActionContext(self.fence, lambda: self.ahead.objection(self.ticket, proposal))
 
     def record(
         self,

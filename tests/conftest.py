@@ -6,8 +6,8 @@ import redis
 from hypothesis import settings
 
 from bot.logs import set_up_logs
+from bot.models import SAMPLE_HELP, Models
 from bot.runtime import worker
-from bot.wiring import SAMPLE_HELP, Models
 from graph.understanding import Interpreter
 from tests.support.redis_server import RedisServer
 from tests.support.world import World

@@ -8,7 +8,7 @@ from pydantic import Field, model_validator
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 from tenacity.wait import wait_random_exponential
 
-from baton.errors import NotFound, Outage, OutcomeUnknown, Refused, Unavailable
+from baton.errors import Misshapen, NotFound, Outage, OutcomeUnknown, Refused, Unavailable
 from baton.model import Options
 from tools.breaker import Breaker
 
@@ -69,13 +69,13 @@ class Dependency:
             await record_write()
         try:
             result = await self._by(deadline, call, OutcomeUnknown if record_write else Unavailable)
+        except (NotFound, Refused, Misshapen):
+            await self.breaker.record(probe=probe, failure=None)
+            raise
         except (Unavailable, OutcomeUnknown) as fault:
             is_open = await self.breaker.record(probe=probe, failure=str(fault))
             if is_open and isinstance(fault, Unavailable):
                 raise Outage(str(fault), retry_after=fault.retry_after) from fault
-            raise
-        except (NotFound, Refused):
-            await self.breaker.record(probe=probe, failure=None)
             raise
         await self.breaker.record(probe=probe, failure=None)
         return result
@@ -92,7 +92,9 @@ class Dependency:
             raise late(f"the {name} did not answer within {seconds:g} s") from None
 
     def _is_worth_retrying(self, error: BaseException) -> bool:
-        if isinstance(error, Outage) or not isinstance(error, Unavailable | OutcomeUnknown):
+        if isinstance(error, Outage | Misshapen) or not isinstance(
+            error, Unavailable | OutcomeUnknown
+        ):
             return False
         # A longer wait is left to a timer, so that the customer hears something now.
         return (error.retry_after or 0) <= self.options.timeout_seconds

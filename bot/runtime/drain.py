@@ -3,6 +3,7 @@
 import asyncio
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 
 import structlog
 from redis.asyncio import Redis
@@ -156,4 +157,6 @@ class Drain:
         async def queued() -> list[Event]:
             return await self.inbox.queued(fence.conversation, taken)
 
-        return Lookahead(queued, self.desk.people)
+        return Lookahead(
+            queued, partial(self.outbox.shown_at, fence.conversation), self.desk.people
+        )

@@ -3,8 +3,8 @@
 The customer's messages and staff's are two lanes, so that trouble in one never holds the other.
 
 Redis: a list for each conversation. In the conversation's hash: `sending:<id>` while a post's
-outcome is open, `echo:<id>` if the platform has shown it to us, `named:<name>` and
-`shown:<name>` for each message that may be replaced later, and `replacing:<name>` while a change to it may still arrive.
+outcome is open, `echo:<id>` if the platform has shown it to us, and `named:<name>` and
+`shown:<name>` for each message that may be replaced later.
 """
 
 import asyncio

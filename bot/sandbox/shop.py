@@ -99,6 +99,10 @@ class ShopSandbox:
         if status == "succeeded":
             order = self.orders[write.order]
             order["refunded"] = str(Decimal(order["refunded"]) + write.amount)
+            returned = {line["id"]: line["quantity"] for line in write.body.get("items", [])}
+            for item in order["items"]:
+                before = item.get("refunded_quantity", 0)
+                item["refunded_quantity"] = before + returned.get(item["id"], 0)
             order.update({"status": "cancelled"} if write.kind == "cancel" else {})
             order.update(write.body if write.kind == "address" else {})
 

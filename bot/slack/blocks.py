@@ -13,6 +13,7 @@ SECTION = 3000
 FIELD = 700  # well under Slack's 2,000, so that ten of them fit in one message
 FIELDS_IN_A_SECTION = 10
 FALLBACK_BYTES = 3900
+CHOICES = ("choose", "mean")
 FORM = "form"
 FORM_FIELD = "typed"
 
@@ -74,7 +75,7 @@ def _button(button: Button, position: int, conversation: str) -> Json:
     drawn = {
         "type": "button",
         # Ids must differ within a block, and only choices come several to a message.
-        "action_id": f"choose:{position}" if button.verb == "choose" else button.verb,
+        "action_id": f"{button.verb}:{position}" if button.verb in CHOICES else button.verb,
         "text": _plain(button.label, 75),
         "value": json.dumps([conversation, button.item, button.version]),
     }

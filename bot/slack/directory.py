@@ -14,6 +14,7 @@ from baton.people import Person
 from baton.wording import clip
 from bot.runtime.platform import Misconfigured, Unreachable
 from bot.slack.api import PLATFORM, Json, read
+from handover.events import Place
 
 log = structlog.get_logger()
 PROFILE_SECONDS = 60
@@ -77,11 +78,21 @@ class Directory:
             is_bot=is_bot,
         )
 
+    async def voices(self, thread: Place) -> list[str]:
+        try:
+            call = self._client.conversations_replies(
+                channel=thread.channel, ts=thread.thread or ""
+            )
+            said = (await read(call))["messages"]
+        except (Refused, Unreachable, Misconfigured, Unavailable):
+            return []  # some apps may read a thread only once a minute
+        return list(dict.fromkeys(person_id(line["user"]) for line in said if "user" in line))
+
     async def _user(self, user: str) -> Json:
         if (known := self._profiles.get(user)) is None:
             try:
                 known = (await read(self._client.users_info(user=user)))["user"]
-            except NotFound:
+            except (NotFound, Refused):
                 known = {}
             self._profiles[user] = known
         return known
@@ -129,14 +140,27 @@ class Directory:
             self._staff = await self._members(self._staff_channel)
         except Unreachable as fault:
             raise SetupError(f"BATON_STAFF_CHANNEL cannot be read ({fault}). {fix}") from None
-        unreadable = []
-        for channel in support:
-            try:
-                await read(self._client.conversations_members(channel=channel, limit=1))
-            except Unreachable:
-                unreadable.append(channel)
+        staff = await self._about(self._staff_channel)
+        if staff.get("is_member") is False:
+            raise SetupError(f"BATON_STAFF_CHANNEL cannot be read (not_in_channel). {fix}")
+        if staff.get("is_ext_shared"):
+            raise SetupError(
+                "BATON_STAFF_CHANNEL is shared with another organisation, which could read every "
+                "card. Give staff a private channel of their own."
+            )
+        if staff.get("is_private") is False:
+            log.warning("BATON_STAFF_CHANNEL is public, so anyone who joins it can approve refunds")
+        unreadable = [c for c in support if (await self._about(c)).get("is_member") is False]
         problem = f"BATON_SUPPORT_CHANNELS: {', '.join(unreadable)} cannot be read. {fix}"
         if support and len(unreadable) == len(support):
             raise SetupError(problem)
         if unreadable:  # one closed channel must not keep the others waiting
             log.warning(problem)
+
+    async def _about(self, channel: str) -> Json:
+        try:
+            return dict((await read(self._client.conversations_info(channel=channel)))["channel"])
+        except Unreachable:
+            return {"is_member": False}
+        except Refused:
+            return {}

@@ -8,7 +8,7 @@ from hashlib import sha256
 from pydantic import TypeAdapter, ValidationError
 from slack_sdk.web.async_client import AsyncWebClient
 
-from baton.errors import Refused
+from baton.errors import Refused, Unavailable
 from baton.model import Value
 from baton.wording import Wording
 from bot.runtime.inbox import Inbox
@@ -77,7 +77,7 @@ class Interactions:
         # The same form submitted twice is one event, unless it was mended in between.
         digest = sha256(f"{body['user']['id']} {typed}".encode()).hexdigest()[:12]
         submitted = {"id": f"{form.click.id}:{digest}", "by": person_id(body["user"]["id"])}
-        click = form.click.model_copy(update=submitted | {"typed": typed.strip()})
+        click = Clicked(**form.click.model_dump() | submitted | {"typed": typed.strip()})
         try:
             check_form(await self._ticket(form.conversation), click, self.say)
         except NotAllowed as refusal:
@@ -97,7 +97,10 @@ class Interactions:
 
     async def _open_form(self, conversation: str, click: Clicked, trigger_id: str) -> None:
         """Here and not in the worker, since the trigger lasts three seconds."""
-        person = await self.directory.person(click.by, fresh=True)
+        try:
+            person = await self.directory.person(click.by, fresh=True)
+        except Unavailable:
+            raise NotAllowed(self.say("refusal.try_again")) from None
         form = form_for(await self._ticket(conversation), click, person, self.say)
         kept = OpenForm(conversation=conversation, click=click).model_dump_json()
         await write(self.client.views_open(trigger_id=trigger_id, view=modal(form, kept)))

@@ -84,7 +84,12 @@ class MessageIntake:
             (event.get("text") or "").lstrip().startswith((f"<@{self._bot}>", f"<@{self._bot}|"))
         )
         talk = StaffTalk(
-            id=_identity(event), by=person_id(event["user"]), place=place, text=text, to_bot=to_bot
+            id=_identity(event),
+            by=person_id(event["user"]),
+            place=place,
+            text=text,
+            to_bot=to_bot,
+            files=len(event.get("files") or ()),
         )
         stored = place.thread and await self.inbox.add_at(alias(place), talk, creates=False)
         if not stored and reply_in(talk):

@@ -84,7 +84,8 @@ class SlackSender:
     async def _drawn(self, outgoing: Outgoing, conversation: str) -> Json:
         content = outgoing.content
         links = await self._links_to(content.conversation) if content.conversation else []
-        return {"text": fallback(content), "blocks": blocks(content, conversation, links)}
+        drawn = {"text": fallback(content), "blocks": blocks(content, conversation, links)}
+        return drawn | {"parse": "none"}
 
     async def _links_to(self, place: Place) -> list[str]:
         url = f"https://slack.com/app_redirect?channel={place.channel}"

@@ -208,9 +208,15 @@ def _reservation(progress: Progress, now: Assessment) -> Reservation | None:
     if decision == "deny":
         return None
     if progress.approved:
-        was_escalated = progress.assessment and progress.assessment.ruling.decision == "escalate"
-        return "waiting" if decision == "escalate" and not was_escalated else "approved"
+        return "waiting" if _is_more_than_approved(now, progress.assessment) else "approved"
     return "automatic" if decision == "auto_approve" and not progress.needs_staff else "waiting"
+
+
+def _is_more_than_approved(now: Assessment, shown: Assessment | None) -> bool:
+    if shown is None:
+        return True
+    newly_escalated = now.ruling.decision == "escalate" and shown.ruling.decision != "escalate"
+    return newly_escalated or now.paid_elsewhere > shown.paid_elsewhere
 
 
 def _ask_staff(step: Step, assessment: Assessment, say: Wording) -> Command[Any]:
@@ -218,9 +224,11 @@ def _ask_staff(step: Step, assessment: Assessment, say: Wording) -> Command[Any]
     shown = before.assessment if before.stage == "approving" and not before.approved else None
     if assessment.ruling.decision == "auto_approve":
         # Once it is with staff it stays with them, whatever the policy would now allow.
-        stepped_in = Ruling(decision="needs_approval", row=say("approval.stepped_in"))
-        assessment = assessment.model_copy(update={"ruling": shown.ruling if shown else stepped_in})
-    unchanged = shown is not None and shown.ruling.decision == assessment.ruling.decision
+        ruling = Ruling(decision="needs_approval", row=say("approval.stepped_in"))
+        if before.version and before.assessment:
+            ruling = before.assessment.ruling
+        assessment = assessment.model_copy(update={"ruling": ruling})
+    unchanged = not _is_more_than_approved(assessment, shown)
     return step.to(
         "approve",
         stage="approving",

@@ -1,7 +1,7 @@
 """Reads a message in the light of what went before it. Pure."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
 from baton.vocabulary import Intent
@@ -13,7 +13,7 @@ from graph.understanding import (
     is_withdrawal,
     read_address,
     read_answer,
-    read_slots,
+    read_items,
 )
 
 WRITES: tuple[Intent, ...] = ("refund_request", "cancel_order", "change_address")
@@ -28,7 +28,12 @@ _FILLER = frozenset(
     oops order please pls rather s should sorry thank thanks that the think this to usd wait was
     what with wrong yeah yes you be bucks then""".split()  # noqa: SIM905
 )
+_CHINESE_FILLER = re.compile(
+    "订单|訂單|单号|單號|不好意思|抱歉|不对|不對|应该|應該|改成|美元|[是的号號吧啊哦错錯了就那个個元块塊]"
+)
 _ORDINALS = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3}
+_ORDINALS |= {"第一": 0, "第二": 1, "第三": 2, "第四": 3}
+_BY_ITEMS: dict[str, object] = {"amount": None, "currency": None, "whole": False, "half": False}
 _NEWEST = {"latest", "newest", "recent", "last"}
 
 
@@ -42,12 +47,17 @@ def named_items(text: str, choices: Iterable[Choice]) -> list[Choice]:
     def stems(phrase: str) -> set[str]:
         return {w.removesuffix("s") for w in words(phrase) if len(w) > 2 and w not in _FILLER}
 
-    scored = [(len(stems(text) & stems(choice.items)), choice) for choice in choices]
+    def shared(items: str) -> int:
+        # Chinese has no spaces, so there a name is looked for inside the text.
+        unspaced = sum(name in text for name in words(items) if not name.isascii())
+        return len(stems(text) & stems(items)) + unspaced
+
+    scored = [(shared(choice.items), choice) for choice in choices]
     best = max((score for score, _ in scored), default=0)
     return [choice for score, choice in scored if best and score == best]
 
 
-def catch_up(focus: Focus, meanwhile: Sequence[Said]) -> Focus:
+def catch_up(focus: Focus, meanwhile: Sequence[Said], read_slots: Callable[[str], Slots]) -> Focus:
     """The order in hand is the last one named. An errand ends when dropped, or taken by staff."""
     for said in meanwhile:
         if said.role == "staff" or is_withdrawal(said.text) or read_answer(said.text) == "no":
@@ -60,7 +70,7 @@ def catch_up(focus: Focus, meanwhile: Sequence[Said]) -> Focus:
 def in_context(read: Understanding, text: str, focus: Focus, *, is_open: bool) -> Understanding:
     """`is_open` says that the errand last proposed still waits, and so can be corrected."""
     errand = focus.errand
-    fragment = all(word in _FILLER for word in words(text))
+    fragment = all(word in _FILLER for word in words(_CHINESE_FILLER.sub(" ", text)))
     sure = read.confidence >= CONFIDENT and not fragment
     if errand and (errand.missing or is_open):
         moved_on = sure and read.intent in REQUESTS and read.intent != errand.intent
@@ -86,7 +96,9 @@ def _answer(errand: Errand, slots: Slots, text: str) -> dict[str, object]:
     if errand.missing == "address":
         address = slots.address or read_address(text)
         return {"address": address} | _order(slots if slots.address else Slots()) if address else {}
-    if errand.missing == "amount":
+    if errand.missing in ("amount", "items") and _names_items(errand, slots, text):
+        return _BY_ITEMS
+    if errand.missing in ("amount", "items"):
         # Asked for an amount, "120" is one, though alone it would pass for an order number.
         lone = slots.numbers or tuple(n for n in slots.order_ids if "order" not in words(text))
         return _amount(slots, lone)
@@ -96,7 +108,7 @@ def _answer(errand: Errand, slots: Slots, text: str) -> dict[str, object]:
 
 def _picked(choices: Sequence[Choice], slots: Slots, text: str) -> tuple[str, ...]:
     offered = {choice.order_id.lower(): choice.order_id for choice in choices}
-    tokens = re.findall(r"[\w-]+", text.lower())
+    tokens = re.findall(r"[a-z0-9_-]+|第.", text.lower())
     if typed := [offered[token] for token in tokens if token in offered]:
         return (typed[0],)
     places = [_ORDINALS[token] for token in tokens if token in _ORDINALS]
@@ -112,10 +124,14 @@ def _correction(errand: Errand, slots: Slots, text: str, plausible: bool) -> dic
         return {}
     changes = _order(slots)
     if errand.intent == "refund_request":
-        changes |= _amount(slots, slots.numbers)
+        changes |= _BY_ITEMS if _names_items(errand, slots, text) else _amount(slots, slots.numbers)
     elif errand.intent == "change_address" and (address := slots.address or read_address(text)):
         changes = {"address": address} | (changes if slots.address else {})
     return changes
+
+
+def _names_items(errand: Errand, slots: Slots, text: str) -> bool:
+    return slots.amount is None and read_items(text, errand.lines) != {}
 
 
 def _order(slots: Slots) -> dict[str, object]:

@@ -3,15 +3,16 @@
 import re
 from dataclasses import dataclass
 from datetime import timedelta
-from decimal import ROUND_DOWN
 
 from baton.clock import Clock
 from baton.errors import NotFound
 from baton.people import Person
 from baton.wording import Wording, clip
 from graph.conversation.dialogue import named_items
+from graph.conversation.refunds import RefundOf, lines_of, refund_of
 from graph.conversation.reports import refund_report, status_report
-from graph.conversation.values import Choice, Draft, Errand, Focus, Proposed
+from graph.conversation.values import Choice, Draft, Errand, Focus, Part, Proposed
+from graph.understanding import read_items
 from tools.ledger import Ledger
 from tools.orders.access import Orders, ledger_target
 from tools.orders.balance import Balance, balance
@@ -22,8 +23,15 @@ MOST_CHOICES = 5
 MOST_ADDRESS = 300
 JUST_DELIVERED = timedelta(days=7)
 KINDS = {"refund_request": "refund", "cancel_order": "cancel", "change_address": "change_address"}
-_ANOTHER = re.compile(r"\b(other|another|different) (order|one|parcel|package)|\borders\b", re.I)
-_PARTIAL = re.compile(r"\b(partial|partially|partly|part of|some of|a portion|a bit)\b", re.I)
+_ANOTHER = re.compile(
+    r"\b(other|another|different) (order|one|parcel|package)|\borders\b|另一|其他|别的|別的", re.I
+)
+_NOT_HERE = re.compile(
+    r"(not|never|n.?t) (yet |been )?(g[eo]t|rec|arriv|c[ao]me|here|deliver)"
+    r"|missing|[没沒未]有?收到",
+    re.IGNORECASE,
+)
+_EITHER = re.compile(r"\b(or|not|instead|sorry|meant)\b|或|还是|還是|不是", re.I)
 
 
 @dataclass(frozen=True)
@@ -33,17 +41,30 @@ class Errands:
     clock: Clock
     say: Wording
 
-    async def run(
-        self, errand: Errand, text: str, customer: Person, focus: Focus
-    ) -> tuple[Draft, Focus]:
+    async def run(self, part: Part, customer: Person, focus: Focus) -> tuple[Draft, Focus]:
+        read, text = part.understanding, part.text
+        # An answer to "which order?" names no item, though it may sound as if it did.
+        earlier = focus.errand if read.continues else None
+        keeps_words = earlier and (
+            earlier.missing == "order" or read_items(text, earlier.lines) == {}
+        )
+        said = earlier.said if earlier and keeps_words else clip(text, 1000)
+        errand = Errand(intent=read.intent, slots=read.slots, said=said)
         named = errand.slots.order_ids[:MOST_CHOICES]
         if named:
             found = [order for id in named if (order := await self._find(customer, id))]
         else:
             found = await self._meant(errand, text, customer, focus)
 
+        later: tuple[Part, ...] = ()
+        if len(named) > 1 and found and _is_for_each(part):
+            found, later = (
+                found[:1],
+                tuple(_for_order(part, id) for id in named if id != found[0].id),
+            )
         if len(found) == 1:
-            draft, left_to_do = await self._about(found[0], errand, text)
+            draft, left_to_do = await self._about(found[0], errand)
+            draft = draft.model_copy(update={"later": later})
             # A question in between leaves the earlier request open to correction.
             kept = focus.errand if focus.errand and not focus.errand.missing else None
             return self._backed(draft, found), Focus(
@@ -99,18 +120,21 @@ class Errands:
                 left = order.total - order.refunded
                 return order.status != "cancelled" and 0 < left >= (errand.slots.amount or 0)
             case "refund_status":
-                return bool(order.refunds or (await self._balance(order)).taken)
+                return bool(order.refunds or (await self.balance(order)).taken)
             case _:
                 return order.status == "pending"
 
-    async def _about(self, order: Order, errand: Errand, text: str) -> tuple[Draft, Errand | None]:
+    async def _about(self, order: Order, errand: Errand) -> tuple[Draft, Errand | None]:
         if errand.intent == "order_status":
-            return Draft(text=status_report(order, self.clock, self.say)), None
+            lost = order.status == "delivered" and bool(_NOT_HERE.search(errand.said))
+            sorry = self.say("status.not_received") if lost else ""
+            text = self.say.together([status_report(order, self.clock, self.say), sorry])
+            return Draft(text=text, offers_person=lost), None
         if errand.intent == "refund_status":
-            return refund_report(order, await self._balance(order), self.say), None
+            return refund_report(order, await self.balance(order), self.say), None
 
         slots = errand.slots.model_copy(update={"order_ids": (order.id,)})
-        errand = Errand(intent=errand.intent, slots=slots)
+        errand = errand.model_copy(update={"slots": slots, "lines": lines_of(order)})
         params: dict[str, object] = {"order_id": order.id, "currency": order.currency}
         if errand.intent == "change_address":
             # An order that has left is denied at once, without asking for an address first.
@@ -118,17 +142,12 @@ class Errands:
                 return self._ask("address", "address", order, errand)
             params = {"order_id": order.id, "address": slots.address or ""}
         elif errand.intent == "refund_request":
-            amount = slots.amount
-            if amount is None and slots.half:
-                unit = order.money(order.total).smallest_unit
-                amount = (order.total / 2).quantize(unit, ROUND_DOWN)
-            if slots.currency not in (None, order.currency):
-                return self._ask("amount", "currency", order, errand)
-            if amount is not None and not order.money(amount).payable:
-                return self._ask("amount", "valid_amount", order, errand)
-            if amount is None and not slots.whole and _PARTIAL.search(text):
-                return self._ask("amount", "amount", order, errand)
-            params["amount"] = None if amount is None else order.money(amount).digits
+            asked = refund_of(order, slots, errand.said)
+            if not isinstance(asked, RefundOf):
+                missing = "items" if asked in ("items", "quantity") else "amount"
+                return self._ask(missing, asked, order, errand)
+            params["amount"] = None if asked.amount is None else order.money(asked.amount).digits
+            params["items"] = asked.items
         proposal = Proposed(
             kind=KINDS[errand.intent], params=params, subject=order.id, additional=slots.additional
         )
@@ -138,7 +157,13 @@ class Errands:
         self, missing: str, question: str, order: Order, errand: Errand
     ) -> tuple[Draft, Errand]:
         total = order.money(order.total)
-        text = self.say(f"ask.{question}", order=order.id, total=total, currency=order.currency)
+        text = self.say(
+            f"ask.{question}",
+            order=order.id,
+            total=total,
+            currency=order.currency,
+            items=describe(order, self.say),
+        )
         slots = errand.slots.model_copy(update={"currency": None})
         draft = Draft(text=text, asks=True, note=self.say(f"tried.asked_{missing}"))
         return draft, errand.model_copy(update={"missing": missing, "slots": slots})
@@ -170,18 +195,32 @@ class Errands:
                 *(order.placed_at, order.delivered_at, order.eta),
             )
         ]
-        looked_up = self.say("tried.looked_up", orders=self.say.listed(o.id for o in orders))
+        looked_up = self.say(
+            "tried.looked_up", orders=self.say.to_staff.listed(o.id for o in orders)
+        )
         return draft.model_copy(
             update={
                 "evidence": (*draft.evidence, *evidence),
                 "note": draft.note or ("" if draft.proposal else looked_up),
-                "order": summarise(orders[-1], self.say) if settled else None,
+                "order": summarise(orders[-1], self.say.to_staff) if settled else None,
             }
         )
 
     def _choice(self, order: Order) -> Choice:
         return Choice(order_id=order.id, items=describe(order, self.say))
 
-    async def _balance(self, order: Order) -> Balance:
+    async def balance(self, order: Order) -> Balance:
         entries = await self.ledger.entries(ledger_target(order.id))
         return balance(order, tuple(entry.claim for entry in entries))
+
+
+def _is_for_each(part: Part) -> bool:
+    """As in "cancel 1003 and 1005". One amount for two orders is a question to ask instead."""
+    read = part.understanding
+    return read.intent in KINDS and read.slots.amount is None and not _EITHER.search(part.text)
+
+
+def _for_order(part: Part, order_id: str) -> Part:
+    slots = part.understanding.slots.model_copy(update={"order_ids": (order_id,)})
+    read = part.understanding.model_copy(update={"slots": slots, "continues": False})
+    return Part(text=part.text, understanding=read)

@@ -12,10 +12,10 @@ from typing import Any, Literal
 import structlog
 from langgraph.errors import GraphRecursionError, NodeError, NodeTimeoutError
 from langgraph.graph import END, START, StateGraph
-from langgraph.types import Command, interrupt
+from langgraph.types import Command, Overwrite, interrupt
 from redis.exceptions import RedisError
 
-from baton.errors import FenceLost, Outage, Unavailable
+from baton.errors import FenceLost, Misshapen, Outage, Unavailable
 from graph.checkpoints.choice import Saver
 from graph.conversation.agents.business import BusinessAgent
 from graph.conversation.agents.guard import GuardAgent
@@ -26,9 +26,10 @@ from graph.conversation.state import (
     TurnContext,
     draft_of,
     fault_of,
+    parts_of,
     understanding_of,
 )
-from graph.conversation.values import Draft, Fault, HandoverReason, Turn
+from graph.conversation.values import Draft, Fault, HandoverReason, Part, Turn
 from graph.thread import Thread
 from graph.trail import RESTART, Trail
 from graph.understanding import Understanding
@@ -41,11 +42,13 @@ Release = Literal["hand_back", "resolve"]
 @dataclass(frozen=True)
 class TurnResult:
     understanding: Understanding | None
+    parts: list[Part]
     draft: Draft
     fault: Fault | None
     hand_over: HandoverReason | None
     objection: str | None
     path: Trail
+    tokens: dict[str, int]
 
 
 def after_intent(state: ConversationState) -> Literal["business", "guard"]:
@@ -71,7 +74,9 @@ async def to_guard(state: ConversationState, error: NodeError) -> Command[Litera
     raised = error.error
     if isinstance(raised, FenceLost | RedisError):
         raise raised
-    if isinstance(raised, Unavailable):
+    if isinstance(raised, Misshapen):
+        fault = Fault(kind="error", cause=str(raised))
+    elif isinstance(raised, Unavailable):
         outage, retry_after = isinstance(raised, Outage), raised.retry_after
         fault = Fault(kind="unavailable", cause=str(raised), outage=outage, retry_after=retry_after)
     elif isinstance(raised, NodeTimeoutError):
@@ -108,6 +113,7 @@ class ConversationGraph:
         graph.add_edge("handover", END)
         self._graph = graph.compile(name="conversation")
         self._saver = saver
+        self._budget = monitor.budget
 
     async def take_turn(
         self, fence: Fence, event_id: str, turn: Turn, context: TurnContext
@@ -117,6 +123,8 @@ class ConversationGraph:
             event_id=event_id,
             turn=turn.model_dump(mode="json"),
             understanding=None,
+            parts=[],
+            local_only=turn.tokens_spent > self._budget.tokens,
             draft=None,
             fault=None,
             objection=None,
@@ -124,20 +132,24 @@ class ConversationGraph:
             reason=None,
             path=[RESTART],
         )
+        # A reducer would add to the last turn's tokens.
+        fresh = {**given, "tokens": Overwrite({})}
         replayed = (await thread.position()).has_seen(event_id)
         try:
-            state = await thread.run(None if replayed else given, context)
+            state = await thread.run(None if replayed else fresh, context)
         except GraphRecursionError:
             log.error("the conversation graph reached its recursion limit")
             fault = Fault(kind="error", cause="the graph reached its recursion limit")
-            return TurnResult(None, Draft(), fault, "fault", None, [])
+            return TurnResult(None, [], Draft(), fault, "fault", None, [], {})
         return TurnResult(
             understanding=understanding_of(state),
+            parts=parts_of(state) if state["understanding"] else [],
             draft=draft_of(state),
             fault=fault_of(state),
             hand_over=state["reason"],
             objection=state["objection"],
             path=state["path"] + (["handover"] if state["reason"] else []),
+            tokens=state["tokens"],
         )
 
     async def release(self, fence: Fence, event_id: str, how: Release) -> None:

@@ -17,7 +17,7 @@ def status_report(order: Order, clock: Clock, say: Wording) -> str:
         sentences.append(say("status.overdue" if late else "status.expected", date=order.eta))
     if order.tracking and order.status != "cancelled":
         sentences.append(say("status.tracking", tracking=clip(order.tracking, 300)))
-    return " ".join(sentences)
+    return say.together(sentences)
 
 
 def refund_report(order: Order, held: Balance, say: Wording) -> Draft:
@@ -34,7 +34,7 @@ def refund_report(order: Order, held: Balance, say: Wording) -> Draft:
         for state, money in moneys.items()
     ]
     return Draft(
-        text=" ".join(sentences) or say("refund_status.none", order=order.id),
+        text=say.together(sentences) or say("refund_status.none", order=order.id),
         offers_person="failed" in moneys,
         evidence=tuple(map(say.show, moneys.values())),
     )

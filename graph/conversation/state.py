@@ -1,12 +1,13 @@
 """The conversation's state. It is bounded, and plain JSON so that it depends on no class."""
 
+from collections import Counter
 from dataclasses import dataclass, field
-from operator import add
 from time import monotonic
 from typing import Annotated, Any, Literal, TypedDict
 
 from baton.people import Person
-from graph.conversation.values import Draft, Fault, Focus, HandoverReason, Turn
+from graph.conversation.values import Draft, Fault, Focus, HandoverReason, Part, Said, Turn
+from graph.llm.model import Meter
 from graph.trail import Trail, extend_trail
 from graph.understanding import Understanding
 
@@ -18,6 +19,10 @@ Verdict = Literal["send", "rewrite", "hand_over"]
 
 def keep_recent(window: list[Json], new: list[Json]) -> list[Json]:
     return [*window, *new][-WINDOW:]
+
+
+def add_up(spent: dict[str, int], more: dict[str, int]) -> dict[str, int]:
+    return dict(Counter(spent) + Counter(more))
 
 
 def by_person(known: dict[str, Json], new: dict[str, Json]) -> dict[str, Json]:
@@ -32,6 +37,7 @@ class ConversationState(TypedDict, total=False):
     messages: Annotated[list[Json], keep_recent]
     # Derived
     understanding: Json | None
+    parts: list[Json]  # where the message holds several requests
     focus: Annotated[dict[str, Json], by_person]
     draft: Json | None
     # Control
@@ -40,7 +46,8 @@ class ConversationState(TypedDict, total=False):
     verdict: Verdict | None
     reason: HandoverReason | None
     misses: int  # turns in a row that got the customer no further
-    tokens: Annotated[int, add]
+    local_only: bool  # the LLM has failed in this turn, or its budget is spent
+    tokens: Annotated[dict[str, int], add_up]  # in this turn, by model
     # Audit
     path: Annotated[Trail, extend_trail]
 
@@ -59,6 +66,19 @@ def turn_of(state: ConversationState) -> Turn:
 def understanding_of(state: ConversationState) -> Understanding | None:
     stored = state.get("understanding")
     return Understanding.model_validate(stored) if stored else None
+
+
+def parts_of(state: ConversationState) -> list[Part]:
+    whole = {"text": state["turn"]["text"], "understanding": state["understanding"]}
+    return list(map(Part.model_validate, state.get("parts") or [whole]))
+
+
+def history_of(state: ConversationState) -> list[Said]:
+    return list(map(Said.model_validate, state.get("messages", [])))
+
+
+def spending(meter: Meter) -> ConversationState:
+    return ConversationState(tokens=dict(meter.tokens), local_only=meter.resting)
 
 
 def draft_of(state: ConversationState) -> Draft:

@@ -13,6 +13,7 @@ HandoverReason = Literal[
     "circles",
     "no_email",
     "no_orders",
+    "language",
     "failed_draft",
     "budget",
     "fault",
@@ -22,6 +23,13 @@ HandoverReason = Literal[
 class Said(Value):
     role: Literal["customer", "bot", "staff"]
     text: str
+
+
+class Part(Value):
+    """One request, of the few that a message may hold."""
+
+    text: str
+    understanding: Understanding
 
 
 class Choice(Value):
@@ -34,7 +42,9 @@ class Errand(Value):
 
     intent: Intent
     slots: Slots
-    missing: Literal["order", "amount", "address"] | None = None
+    said: str = ""  # the words that may name items
+    lines: tuple[tuple[str, str, int], ...] = ()  # of its order: id, name and quantity
+    missing: Literal["order", "amount", "items", "address"] | None = None
     choices: tuple[Choice, ...] = ()
 
 
@@ -63,6 +73,8 @@ class Draft(Value):
     text: str = ""
     link: Link | None = None
     choices: tuple[Choice, ...] = ()
+    meanings: tuple[Intent, ...] = ()  # offered when the message was unclear
+    later: tuple[Part, ...] = ()  # requests that wait until this one is settled
     offers_person: bool = False  # in words, so that a yes asks for one
     closes: bool = False  # a parting word, which needs no button
     asks: bool = False  # for a missing detail
@@ -75,6 +87,32 @@ class Draft(Value):
     order: str | None = None  # for staff: the order under discussion
     for_staff: str | None = None  # a reply too doubtful to send unread
     evidence: tuple[str, ...] = ()  # the tool results that the text may quote
+    finished: dict[str, str] = {}  # the deeds that those results show, with their amounts
+    model_text: str = ""  # the part of the text that an LLM wrote
+
+    @property
+    def waits(self) -> bool:
+        return self.asks or self.proposal is not None
+
+    def followed_by(self, other: "Draft") -> "Draft":
+        """One reply to two requests. Any question comes from the second."""
+        own = f"{self.text}\n{self.link.url}" if self.link and other.link else self.text
+        return other.model_copy(
+            update={
+                "text": "\n\n".join(filter(None, [own, other.text])),
+                "link": other.link or self.link,
+                "later": self.later + other.later,
+                "offers_person": other.offers_person or (self.offers_person and not other.waits),
+                "about_tickets": self.about_tickets or other.about_tickets,
+                "needs_person": self.needs_person or other.needs_person,
+                "miss": self.miss and other.miss,
+                "note": "; ".join(filter(None, [self.note, other.note])),
+                "order": other.order or self.order,
+                "evidence": self.evidence + other.evidence,
+                "finished": self.finished | other.finished,
+                "model_text": f"{self.model_text}\n{other.model_text}".strip(),
+            }
+        )
 
 
 class Fault(Value):
@@ -93,4 +131,5 @@ class Turn(Value):
     meanwhile: tuple[Said, ...] = ()  # what was said while the graph was given no input
     has_open_request: bool = False
     confirming: bool = False
+    tokens_spent: int = 0  # on this ticket so far
     excused: tuple[HandoverReason, ...] = ()  # reasons that staff have already handed back

@@ -1,13 +1,12 @@
 """Retry, breaker, and a person as the last resort."""
 
-
 import pytest
 
 from baton import keys
 from bot.sandbox import Delay, RateLimited, ServerError
 from graph import thread
 from handover.turns import Turns
-from tests.support.office import SAM, ticket_in
+from tests.support.office import ANA, BEN, SAM, ticket_in
 from tools.orders.access import Orders
 
 
@@ -78,12 +77,13 @@ async def test_a_long_outage_ends_in_a_card_and_still_heals(world):
     assert world.now(card).buttons == []
 
 
-async def test_an_order_that_breaks_the_contract_is_named_to_staff(world):
+async def test_an_order_that_breaks_the_contract_goes_to_staff_and_troubles_nobody_else(world):
     world.shop.orders["1002"]["status"] = "teleported"
-    assert "isn't responding" in (await world.chat().say("where is order 1002?")).shown
+    for _ in range(5):
+        assert "to a colleague" in (await world.chat().say("where is order 1002?")).shown
 
-    await world.hurry(world.cards)
-    assert "does not fit its contract (status:" in world.cards()[0].shown
+    assert "does not fit its contract (status:" in world.card("take_over").shown
+    assert "Order 2001" in (await world.chat(BEN).say("where is order 2001?")).shown
 
 
 async def test_going_in_circles_ends_with_a_person(world):
@@ -175,3 +175,18 @@ async def test_an_event_that_cannot_be_read_is_kept_and_reported(world):
 
     assert "An event was set aside" in world.cards()[0].shown
     assert await world.redis.lrange(keys.UNREADABLE, 0, -1) == [b'{"type": "unheard of"}']
+
+
+async def test_two_requests_parked_by_an_outage_are_asked_one_after_the_other(world):
+    world.break_shop()
+    chat = world.chat()
+    await chat.say("refund $20 on order 1001")
+    await chat.say("cancel order 1003")
+    world.mend_shop()
+    await world.hurry(lambda: "confirm" in chat.last.buttons)
+    await world.skip(minutes=1)
+
+    await world.click(ANA, chat.last, "confirm")
+    await world.click(ANA, chat.last, "confirm")
+
+    assert world.paid == [("1001", "20.00"), ("1003", "45.00")]

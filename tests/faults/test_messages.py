@@ -205,8 +205,9 @@ async def test_an_archived_support_channel_is_reported_to_staff_and_jams_nothing
 async def test_cards_wait_for_an_archived_staff_channel_while_customers_are_served(world):
     world.slack.channels[STAFF].archived = True
     chat = world.chat()
-    for text in ("refund $80 on order 1001", "yes", "where is order 1002?"):
-        await chat.post(text)
+    await chat.say("refund $80 on order 1001")
+    await chat.post("yes")
+    await chat.post("where is order 1002?")
     await world.slack.until(lambda: len(chat.replies) == 3)
     assert f"Cannot post in {STAFF}" in await problems(world)
 

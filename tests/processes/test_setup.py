@@ -145,6 +145,7 @@ async def test_the_manifest_asks_for_just_the_scopes_that_are_used(tmp_path):
         "chat_update": {"chat:write"},
         "conversations_history": {"channels:history", "groups:history", "im:history"},
         "conversations_replies": {"channels:history", "groups:history", "im:history"},
+        "conversations_info": {"channels:read", "groups:read"},
         "conversations_members": {"channels:read", "groups:read"},
         "users_info": {"users:read", "users:read.email"},
     } | dict.fromkeys(["auth_test", "chat_getPermalink", "views_open", "apps_connections_open"], ())
@@ -158,3 +159,15 @@ async def test_the_manifest_asks_for_just_the_scopes_that_are_used(tmp_path):
     assert set(manifest["oauth_config"]["scopes"]["bot"]) == used
     assert manifest["settings"]["interactivity"]["request_url"] == "https://b.example/slack/events"
     assert not manifest["settings"]["socket_mode_enabled"]
+
+
+async def test_a_channel_that_the_app_is_not_in_or_that_outsiders_can_read_is_refused(
+    office, redis_url
+):
+    office.slack.channels["CSUPPORT"].members.remove(office.slack.bot_user_id)
+    with pytest.raises(SetupError, match="BATON_SUPPORT_CHANNELS: CSUPPORT cannot be read"):
+        await start(office, redis_url)
+
+    office.slack.channels["CSTAFF"].ext_shared = True
+    with pytest.raises(SetupError, match="shared with another organisation"):
+        await start(office, redis_url)

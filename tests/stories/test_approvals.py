@@ -253,7 +253,7 @@ async def test_an_unanswered_confirmation_is_reminded_then_expires(world):
 
 async def test_a_large_refund_is_handed_over_with_its_proposal_kept(world):
     chat = world.chat()
-    assert "senior colleague" in (await chat.request("refund $250 on order 1004")).shown
+    assert "passed your request" in (await chat.request("refund $250 on order 1004")).shown
     assert "a refund of $250.00 on order 1004" in world.card("take_over").shown
     assert "Refund over 200 USD" in world.card("approve").shown
 
@@ -275,3 +275,56 @@ async def test_the_audit_names_each_decision_and_the_versions_it_ran_on(world, c
     ]
     assert actions[-1].details["path"] == ["approve", "recheck", "execute", "settle"]
     assert set(actions[-1].details["versions"]) == {"graph", "wording", "policy", "model"}
+
+
+async def test_a_refund_made_by_hand_meanwhile_is_shown_before_anything_is_paid(world, card):
+    world.shop.orders["1001"]["refunded"] = "30.00"
+
+    await world.click(SAM, card, "approve")
+
+    assert world.paid == []
+    assert "Already refunded or requested\n$30.00" in world.now(card).shown
+    await world.click(SAM, world.now(card), "approve")
+    assert world.paid == [("1001", "80.00")]
+
+
+async def test_an_approval_that_can_no_longer_hold_is_voided_within_a_day(world, chat, card):
+    world.shop.orders["1001"]["refunded"] = "120.00"
+    await world.skip(hours=25)
+
+    assert "already been refunded in full" in chat.last.shown
+    assert world.now(card).buttons == []
+
+
+async def test_a_withdrawal_takes_back_the_request_that_it_names(world, chat, card):
+    await chat.request("please refund $150 on order 1004")
+    await chat.say("cancel order 1003")
+
+    assert "$80.00" in (await chat.say("never mind the refund on order 1001")).shown
+    assert "$150.00" in (await chat.say("I don't want the refund any more")).shown
+    assert "cancelled order 1003" in (await chat.say("yes")).shown
+    assert world.paid == [("1003", "45.00")]
+
+
+async def test_never_mind_about_something_else_leaves_the_approval_alone(world, chat, card):
+    await chat.say("Do you sell electric scooters?")
+    await world.stop_worker()
+    await world.slack.click(SAM, card, "approve")
+    await chat.post("never mind")
+    await world.start_worker()
+    await world.settle()
+
+    assert world.paid == [("1001", "80.00")]
+
+
+async def test_an_escalated_request_can_be_changed_until_someone_takes_over(world):
+    chat = world.chat()
+    await chat.request("refund $250 on order 1004")
+    await chat.say_unanswered("the stain is in the middle")
+    assert "has written since" in world.under(world.card("approve"))
+
+    await chat.say("actually make it $40 instead")
+    await chat.say("yes")
+
+    assert world.paid == [("1004", "40.00")]
+    assert not [card for card in world.cards() if "approve" in card.buttons]

@@ -151,3 +151,23 @@ async def test_a_refusal_by_the_shop_is_told_to_both_sides_and_not_retried(world
     assert "did not go through" in reply.shown
     assert "the card has expired" in world.cards()[0].shown
     assert [call.method for call in world.shop.calls].count("refund") == 1
+
+
+async def test_a_yes_written_before_the_question_was_shown_confirms_nothing(world):
+    chat = world.chat()
+    await world.stop_worker()
+    await chat.post("Can I cancel order 1003?")
+    await chat.post("yes")
+    await world.start_worker()
+    await world.settle()
+    assert world.paid == []
+    assert "To be sure" in chat.last.shown
+
+    await chat.say("yes")
+    assert world.paid == [("1003", "45.00")]
+
+
+async def test_a_further_refund_says_that_it_comes_on_top(world):
+    chat = world.chat()
+    await chat.request("refund $20 on order 1001")
+    assert "on top of the $20.00" in (await chat.say("I want a $25 refund on it")).shown

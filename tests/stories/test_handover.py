@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from tests.support.office import GUEST, PRIYA, SAM, STAFF, ticket_in
+from tests.support.office import BEN, GUEST, PRIYA, SAM, STAFF, ticket_in
 
 
 @pytest.fixture
@@ -231,3 +231,30 @@ async def test_a_receipt_is_told_even_while_a_person_has_the_conversation(world)
     await world.click(SAM, world.card("approve"), "approve")
 
     assert "I've refunded $80.00" in chat.last.shown
+
+
+async def test_the_bot_does_not_join_a_thread_that_staff_were_in_before_it(world):
+    begun_by_staff, from_before = world.chat(), world.chat()
+    await begun_by_staff.post("Ana, shall we send a new one or refund you?", SAM)
+    await from_before.post("my lamp is broken", deliver=False)
+    await from_before.post("Shall we send a new one?", SAM, deliver=False)
+
+    await begun_by_staff.say_unanswered("a refund please")
+    await from_before.say_unanswered("yes please")
+
+    assert ["With Sam Rivera" in card.shown for card in world.cards()] == [True, True]
+
+
+async def test_a_long_wait_reminds_staff_and_reassures_the_customer(world, chat, card):
+    await world.skip(hours=25)
+    assert "has been waiting for a person since" in world.under(card)
+
+    assert "in the support team's queue" in (await chat.say("hello? anyone?")).shown
+    await chat.say_unanswered("it is for a birthday")
+
+
+async def test_the_card_names_the_one_who_asked_where_several_share_a_thread(world):
+    chat = world.chat()
+    await chat.say("where is order 1002?")
+    await chat.say("I need a human", BEN)
+    assert "Customer\nBen Okafor (ben@example.com)" in world.card("take_over").shown

@@ -9,7 +9,7 @@ from baton.actions import Action, Assessment, Exposure, Receipt, Ruling
 from baton.model import Value
 from baton.money import Money
 from baton.people import Person
-from baton.wording import Wording
+from baton.wording import Wording, clip
 from tools.orders.access import SHOP, Orders, ledger_target
 from tools.orders.balance import Balance, balance
 from tools.orders.order import Backend, Order
@@ -26,6 +26,7 @@ class OrderParams(Value):
 class PaymentParams(OrderParams):
     currency: str
     amount: Decimal | None = None  # None asks for all that is left; assessing fills it in
+    items: dict[str, int] = {}  # quantities by line, where the customer named any
 
     @property
     def money(self) -> Money:
@@ -108,16 +109,23 @@ class OrderAction(Action[P, Order]):
         **values: object,
     ) -> Assessment:
         values |= {"order": order.id, "amount": amount, "items": describe(order, self.say)}
-        facts = {self.say("label.order"): summarise(order, self.say)}
+        staff = self.say.to_staff
+        facts = {staff("label.order"): summarise(order, staff)}
         if held.taken:
-            facts[self.say("label.taken")] = self.say.show(order.money(held.taken))
+            facts[staff("label.taken")] = staff.show(order.money(held.taken))
+        before = order.money(held.taken)
+        on_top = (
+            self.say("confirm.on_top", taken=before) if held.taken and self.kind == "refund" else ""
+        )
         return Assessment(
             ruling=ruling,
             params=params.model_dump(mode="json"),
             amount=amount,
+            paid_elsewhere=held.elsewhere,
             editable=self.kind == "refund",
             name=self.say(f"{table}.name", **values),
-            question=self.say(f"{table}.question", **values),
+            label=staff(f"{table}.name", **values),
+            question=self.say.together([self.say(f"{table}.question", **values), on_top]),
             done=self.say(f"{table}.done", **values),
             facts=facts,
         )
@@ -134,16 +142,25 @@ class Refund(OrderAction[PaymentParams]):
         amount = held.left if params.amount is None else params.amount
         if params.currency != order.currency:
             ruling = self._impossible("changed", order)
+        elif not _are_left(order, params.items):
+            ruling = self._impossible("items_refunded", order)
         elif amount > held.left or not held.left:
             ruling = self._more_than_left(order, held)
         else:
             automatic = total(exposure.automatic, order.currency) + amount
             ruling = self._rule(self.policy.refund, order, asked_at, held.taken + amount, automatic)
         exact = params.model_copy(update={"amount": amount})
-        return self._assessment("refund", exact, order, held, ruling, exact.money)
+        named = [
+            item.model_copy(update={"quantity": params.items[item.id]})
+            for item in order.items
+            if item.id in params.items
+        ]
+        goods = clip(", ".join(item.counted for item in named), 300)
+        table = "item_refund" if named else "refund"
+        return self._assessment(table, exact, order, held, ruling, exact.money, goods=goods)
 
     async def execute(self, params: PaymentParams, key: str) -> Receipt:
-        return await self.backend.refund(params.order_id, params.money, REASON, key)
+        return await self.backend.refund(params.order_id, params.money, params.items, REASON, key)
 
     def _more_than_left(self, order: Order, held: Balance) -> Ruling:
         if held.left:
@@ -194,6 +211,11 @@ class ChangeAddress(OrderAction[AddressParams]):
 
     async def execute(self, params: AddressParams, key: str) -> Receipt:
         return await self.backend.change_address(params.order_id, params.address, key)
+
+
+def _are_left(order: Order, quantities: dict[str, int]) -> bool:
+    left = {item.id: item.quantity - item.refunded_quantity for item in order.items}
+    return all(quantity <= left.get(line, 0) for line, quantity in quantities.items())
 
 
 ORDER_ACTIONS = (Refund, Cancel, ChangeAddress)

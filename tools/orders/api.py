@@ -10,7 +10,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from baton.actions import Receipt
-from baton.errors import OutcomeUnknown, Refused, Unavailable
+from baton.errors import Misshapen, OutcomeUnknown, Refused, Unavailable
 from baton.money import Money
 from baton.wording import clip
 from tools.orders.order import Order
@@ -46,9 +46,13 @@ class OrderApi:
     async def operation(self, key: str) -> Receipt | None:
         return await self._read(Receipt, _path("operations", key))
 
-    async def refund(self, order_id: str, amount: Money, reason: str, key: str) -> Receipt:
+    async def refund(
+        self, order_id: str, amount: Money, items: dict[str, int], reason: str, key: str
+    ) -> Receipt:
         body = {"amount": amount.digits, "currency": amount.currency, "reason": reason}
-        return await self._write("POST", _path("orders", order_id, "refunds"), body, key)
+        lines = [{"id": line, "quantity": quantity} for line, quantity in items.items()]
+        path = _path("orders", order_id, "refunds")
+        return await self._write("POST", path, {**body, "items": lines} if lines else body, key)
 
     async def cancel(self, order_id: str, reason: str, key: str) -> Receipt:
         body = {"reason": reason}
@@ -72,9 +76,10 @@ class OrderApi:
         try:
             return shape.model_validate_json(response.content)
         except ValidationError as error:
-            raise Unavailable(_misshapen(error)) from error
+            is_json = error.errors()[0]["type"] != "json_invalid"
+            raise (Misshapen if is_json else Unavailable)(_misshapen(error)) from error
 
-    async def _write(self, method: str, path: str, body: dict[str, str], key: str) -> Receipt:
+    async def _write(self, method: str, path: str, body: Mapping[str, object], key: str) -> Receipt:
         try:
             response = await self._http.request(
                 method, path, json=body, headers={"Idempotency-Key": key}

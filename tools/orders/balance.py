@@ -13,6 +13,7 @@ class Balance:
     under_way: Decimal
     waiting: Decimal
     left: Decimal
+    elsewhere: Decimal  # refunded in the shop itself, without Baton
 
     @property
     def taken(self) -> Decimal:
@@ -37,4 +38,5 @@ def balance(order: Order, claims: tuple[Claim, ...]) -> Balance:
     under_way = pending + claimed("under_way", except_listed=True)
     waiting = claimed("waiting")
     left = max(order.total - refunded - under_way - waiting, Decimal(0))
-    return Balance(refunded, under_way, waiting, left)
+    ours = claimed("done") + claimed("under_way")
+    return Balance(refunded, under_way, waiting, left, max(refunded + pending - ours, Decimal(0)))

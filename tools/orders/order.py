@@ -25,6 +25,10 @@ class Item(ShopRecord):
     price: Decimal
     refunded_quantity: int = 0
 
+    @property
+    def counted(self) -> str:
+        return self.name if self.quantity == 1 else f"{self.quantity} × {self.name}"
+
 
 class Refund(ShopRecord):
     id: str
@@ -52,10 +56,7 @@ class Order(ShopRecord):
 
     @property
     def contents(self) -> str:
-        names = [
-            item.name if item.quantity == 1 else f"{item.quantity} × {item.name}"
-            for item in self.items
-        ]
+        names = [item.counted for item in self.items]
         return ", ".join(names if len(names) <= 3 else [*names[:3], "…"])
 
 
@@ -66,7 +67,9 @@ class Backend(Protocol):
 
     async def orders_of(self, email: str) -> list[Order]: ...
 
-    async def refund(self, order_id: str, amount: Money, reason: str, key: str) -> Receipt: ...
+    async def refund(
+        self, order_id: str, amount: Money, items: dict[str, int], reason: str, key: str
+    ) -> Receipt: ...
 
     async def cancel(self, order_id: str, reason: str, key: str) -> Receipt: ...
 

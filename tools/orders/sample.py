@@ -67,8 +67,19 @@ class SampleShop:
     async def operation(self, key: str) -> Receipt | None:
         return _receipt(key) if key in _working(await self.books()).operations else None
 
-    async def refund(self, order_id: str, amount: Money, reason: str, key: str) -> Receipt:
-        return await self._write(key, "refund", order_id, lambda o: _repaid(o, amount.amount, key))
+    async def refund(
+        self, order_id: str, amount: Money, items: dict[str, int], reason: str, key: str
+    ) -> Receipt:
+        def refunded(order: Order) -> Order:
+            lines = tuple(
+                item.model_copy(
+                    update={"refunded_quantity": item.refunded_quantity + items.get(item.id, 0)}
+                )
+                for item in order.items
+            )
+            return _repaid(order, amount.amount, key).model_copy(update={"items": lines})
+
+        return await self._write(key, "refund", order_id, refunded)
 
     async def cancel(self, order_id: str, reason: str, key: str) -> Receipt:
         def cancelled(order: Order) -> Order:

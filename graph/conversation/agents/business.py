@@ -3,17 +3,35 @@
 It never writes.
 """
 
+import re
 from dataclasses import dataclass
 
 from langgraph.runtime import Runtime
 
 from baton.wording import Wording
 from graph.conversation.answers import Answers
-from graph.conversation.dialogue import ABOUT_ORDERS
+from graph.conversation.dialogue import ABOUT_ORDERS, WRITES
 from graph.conversation.errands import Errands
-from graph.conversation.state import ConversationState, TurnContext, focus_of, turn_of
-from graph.conversation.values import Draft, Errand, HandoverReason, Turn
-from graph.understanding import Understanding
+from graph.conversation.state import (
+    ConversationState,
+    TurnContext,
+    draft_of,
+    focus_of,
+    history_of,
+    parts_of,
+    spending,
+    turn_of,
+)
+from graph.conversation.values import Draft, Focus, HandoverReason, Part
+from graph.llm.drafting import Brief, Drafter
+from graph.llm.model import Meter
+from graph.understanding import read_answer
+
+# These need no tool and no judgement, so no model is asked.
+SETTLED = ("talk_to_human", "ticket_status", "smalltalk")
+_REFUSES = re.compile(
+    r"(n.?t|not|no)\b.*\b(cancel|refund|return|change)|[不别別].*(取消|退|改)", re.I
+)
 
 
 @dataclass(frozen=True)
@@ -21,45 +39,84 @@ class BusinessAgent:
     errands: Errands | None  # None where no shop is connected
     answers: Answers
     say: Wording
+    drafter: Drafter | None = None
 
     async def __call__(
         self, state: ConversationState, runtime: Runtime[TurnContext]
     ) -> ConversationState:
-        turn, customer = turn_of(state), runtime.context.customer
-        understanding = Understanding.model_validate(state["understanding"])
-        focus = focus_of(state, customer)
-        if understanding.intent not in ABOUT_ORDERS:
-            draft = await self._reply(understanding, turn)
-        elif self.errands and customer.email:
-            errand = Errand(intent=understanding.intent, slots=understanding.slots)
-            draft, focus = await self.errands.run(errand, turn.text, customer, focus)
-        else:
-            draft = self._without_orders("no_email" if self.errands else "no_orders")
-        return ConversationState(
+        customer, meter = runtime.context.customer, Meter(resting=state["local_only"])
+        objection = state["objection"]
+        brief = Brief(
+            context=runtime.context,
+            history=history_of(state)[:-1],
+            confirming=turn_of(state).confirming,
+            rejected=(draft_of(state).text, objection) if objection else None,
+            meter=meter,
+        )
+        first, *others = parts_of(state)
+        draft, focus = await self._draft(first, focus_of(state, customer), brief)
+        for part in others:
+            draft, focus = await self._add(part, draft, focus, brief)
+        return spending(meter) | ConversationState(
             draft=draft.model_dump(mode="json"),
             focus={customer.id: focus.model_dump(mode="json")},
             path=["business"],
         )
 
-    async def _reply(self, understanding: Understanding, turn: Turn) -> Draft:
+    async def _add(
+        self, part: Part, draft: Draft, focus: Focus, brief: Brief
+    ) -> tuple[Draft, Focus]:
+        """One reply asks one question, so a request that needs a second one waits its turn."""
+        if not (draft.waits and part.understanding.intent in WRITES):
+            more, moved = await self._draft(part, focus, brief)
+            if not draft.waits:
+                return draft.followed_by(more), moved
+            if not more.waits:
+                return more.followed_by(draft), focus
+        return draft.model_copy(update={"later": (*draft.later, part)}), focus
+
+    async def _draft(self, part: Part, focus: Focus, brief: Brief) -> tuple[Draft, Focus]:
+        read, customer = part.understanding, brief.context.customer
+        if read.language == "other":
+            return self._for_a_person("language"), focus
+        if read.intent in ABOUT_ORDERS and not (self.errands and customer.email):
+            return self._for_a_person("no_email" if self.errands else "no_orders"), focus
+        needs_model = read.intent not in SETTLED and not read.continues
+        if (
+            self.drafter
+            and needs_model
+            and (drafted := await self.drafter.draft(part, focus, brief))
+        ):
+            return drafted
+        if self.errands and read.intent in ABOUT_ORDERS:
+            return await self.errands.run(part, customer, focus)
+        return await self._reply(part, brief), focus
+
+    async def _reply(self, part: Part, brief: Brief) -> Draft:
         say = self.say
-        match understanding.intent:
+        match part.understanding.intent:
             case "talk_to_human":
                 return Draft(needs_person="asked")
             case "ticket_status":
                 return Draft(about_tickets=True, note=say("tried.ticket_status"))
-            case "smalltalk" if turn.confirming:
+            case "smalltalk" if brief.confirming:
                 return Draft(text=say("reply.still_unconfirmed"), repeats_confirmation=True)
             case "smalltalk":
                 topics = say("reply.topics" if self.errands else "reply.topics_without_shop")
-                courtesy = understanding.courtesy or "chat"
+                courtesy = part.understanding.courtesy or _without_courtesy(part.text)
                 text = say(f"reply.{courtesy}", topics=topics)
-                return Draft(text=text, closes=courtesy not in ("greeting", "chat"))
+                return Draft(text=text, closes=courtesy not in ("greeting", "chat", "stray_yes"))
             case "complaint":
-                return await self.answers.to_complaint(turn.text)
+                return await self.answers.to_complaint(part.text)
             case _:
-                return await self.answers.to_question(turn.text)
+                return await self.answers.to_question(part.text)
 
-    def _without_orders(self, reason: HandoverReason) -> Draft:
+    def _for_a_person(self, reason: HandoverReason) -> Draft:
         """The text is used only where staff have handed this very reason back."""
         return Draft(text=self.say(f"reply.{reason}"), offers_person=True, needs_person=reason)
+
+
+def _without_courtesy(text: str) -> str:
+    if read_answer(text) == "yes":
+        return "stray_yes"
+    return "unchanged" if _REFUSES.search(text) else "chat"

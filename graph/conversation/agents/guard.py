@@ -5,11 +5,22 @@ from dataclasses import dataclass
 
 from langgraph.runtime import Runtime
 
+from baton.vocabulary import Intent
 from baton.wording import Wording
 from graph.conversation.answers import Answers
 from graph.conversation.dialogue import REQUESTS
-from graph.conversation.state import ConversationState, TurnContext, focus_of, turn_of
-from graph.conversation.values import Draft, Fault, Focus, Turn
+from graph.conversation.state import (
+    ConversationState,
+    TurnContext,
+    focus_of,
+    history_of,
+    parts_of,
+    spending,
+    turn_of,
+)
+from graph.conversation.values import Draft, Fault, Focus, Said, Turn
+from graph.llm.model import Meter
+from graph.llm.reading import Reader
 from graph.understanding import CONFIDENT, Interpreter, Understanding
 
 MOST_SENTENCES = 6
@@ -20,36 +31,51 @@ class GuardAgent:
     interpreter: Interpreter
     answers: Answers
     say: Wording
+    reader: Reader | None = None
 
     async def __call__(
         self, state: ConversationState, runtime: Runtime[TurnContext]
     ) -> ConversationState:
         turn, fault = turn_of(state), Fault.model_validate(state["fault"])
+        meter = Meter(resting=state["local_only"])
         if fault.kind == "unclear":
             whole = Understanding.model_validate(state["understanding"])
-            if clearer := await self._rephrase(turn.text, whole):
-                understood = clearer.model_dump(mode="json")
-                return ConversationState(understanding=understood, fault=None, path=["guard"])
-            draft = await self._unclear(turn, focus_of(state, runtime.context.customer))
+            if clearer := await self.rephrase(turn.text, whole, history_of(state)[:-1], meter):
+                return spending(meter) | ConversationState(
+                    understanding=clearer.model_dump(mode="json"), fault=None, path=["guard"]
+                )
+            draft = await self._unclear(turn, whole, focus_of(state, runtime.context.customer))
         elif fault.kind == "unavailable":
-            draft = await self._unavailable(turn, runtime.context.ticket_id)
+            draft = await self._unavailable(
+                turn, parts_of(state)[0].understanding.intent, runtime.context.ticket_id
+            )
         else:
             draft = Draft(needs_person="fault")
-        return ConversationState(draft=draft.model_dump(mode="json"), path=["guard"])
+        return spending(meter) | ConversationState(
+            draft=draft.model_dump(mode="json"), path=["guard"]
+        )
 
-    async def _rephrase(self, text: str, whole: Understanding) -> Understanding | None:
-        """A request that is lost in a long message is often plain in its own sentence."""
-        sentences = [part for part in re.split(r"(?<=[.!?])\s+|\n+", text) if part.strip()]
-        if len(sentences) < 2:
-            return None
-        parts = [await self.interpreter.understand(part) for part in sentences[-MOST_SENTENCES:]]
+    async def rephrase(
+        self, text: str, whole: Understanding, history: list[Said], meter: Meter
+    ) -> Understanding | None:
+        """A request that is lost in a long message is often plain in one sentence.
+
+        Only the intent is taken from that sentence. The slots stay as the customer wrote them.
+        """
+        sentences = [part for part in re.split(r"(?<=[.!?])\s+|[\n。！？]+", text) if part.strip()]
+        sentences = sentences[-MOST_SENTENCES:] if len(sentences) > 1 else []
+        if self.reader and (plainer := await self.reader.rephrase(text, history, meter)):
+            sentences = [plainer[:300]]
+        parts = [await self.interpreter.understand(sentence) for sentence in sentences]
         requests = [p for p in parts if p.intent in REQUESTS and p.confidence >= CONFIDENT]
         if not requests:
             return None
         best = max(requests, key=lambda part: part.confidence)
         return whole.model_copy(update={"intent": best.intent, "confidence": best.confidence})
 
-    async def _unclear(self, turn: Turn, focus: Focus) -> Draft:
+    async def _unclear(self, turn: Turn, read: Understanding, focus: Focus) -> Draft:
+        if read.language == "other":
+            return Draft(text=self.say("reply.language"), needs_person="language")
         if cited := await self.answers.cited(turn.text):
             return cited
         note = self.say("tried.unclear")
@@ -59,11 +85,15 @@ class GuardAgent:
         if focus.errand and focus.errand.missing:
             again = self.say(f"ask.again_{focus.errand.missing}")
             return Draft(text=again, choices=focus.errand.choices, asks=True, miss=True, note=note)
+        if len(meanings := read.alternatives) > 1:
+            text = self.say("reply.which_meaning")
+            return Draft(text=text, meanings=meanings, miss=True, note=note)
         return await self.answers.missed(turn.text, "unclear")
 
-    async def _unavailable(self, turn: Turn, ticket_id: str) -> Draft:
+    async def _unavailable(self, turn: Turn, intent: Intent, ticket_id: str) -> Draft:
         notice = self.say("reply.shop_down", ticket=ticket_id)
-        draft = await self.answers.cited(turn.text) or Draft()
+        # No article knows where an order is, but one may explain refunds or cancelling.
+        draft = (intent != "order_status" and await self.answers.cited(turn.text)) or Draft()
         text = self.say("reply.meanwhile", notice=notice, passage=draft.text)
         return draft.model_copy(
             update={"text": text if draft.text else notice, "note": self.say("tried.shop_down")}

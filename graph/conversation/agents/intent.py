@@ -2,44 +2,80 @@
 
 from dataclasses import dataclass
 
-from langchain_core.messages.utils import count_tokens_approximately
 from langgraph.runtime import Runtime
 
 from baton.wording import clip
 from graph.conversation.dialogue import catch_up, in_context
-from graph.conversation.state import ConversationState, TurnContext, focus_of, turn_of
-from graph.conversation.values import Fault, Said
-from graph.understanding import CONFIDENT, Interpreter
+from graph.conversation.state import (
+    ConversationState,
+    TurnContext,
+    focus_of,
+    history_of,
+    spending,
+    turn_of,
+)
+from graph.conversation.values import Fault, Focus, Part, Said, Turn
+from graph.llm.model import Meter
+from graph.llm.reading import Reader
+from graph.understanding import CONFIDENT, Interpreter, Understanding
 
 REMEMBERED_LENGTH = 400
+# What holds for a whole message, whichever of its parts is in hand.
+_OF_THE_WHOLE = {"priority", "sentiment", "language"}
 
 
 @dataclass(frozen=True)
 class IntentAgent:
     interpreter: Interpreter
+    reader: Reader | None = None
 
     async def __call__(
         self, state: ConversationState, runtime: Runtime[TurnContext]
     ) -> ConversationState:
         turn, customer = turn_of(state), runtime.context.customer
-        focus = catch_up(focus_of(state, customer), turn.meanwhile)
-        heard = list(turn.meanwhile)
-        understanding = turn.understanding
-        if understanding is None:
+        focus = catch_up(focus_of(state, customer), turn.meanwhile, self.interpreter.read_slots)
+        heard, meter = list(turn.meanwhile), Meter(resting=state["local_only"])
+        if turn.understanding:
+            parts = [Part(text=turn.text, understanding=turn.understanding)]
+        else:
+            parts = await self.read(turn, focus, [*history_of(state), *heard], meter)
             heard.append(Said(role="customer", text=turn.text))
-            read = await self.interpreter.understand(turn.text)
-            understanding = in_context(read, turn.text, focus, is_open=turn.has_open_request)
-        if named := understanding.slots.order_ids:
+        first = parts[0].understanding
+        if named := first.slots.order_ids:
             focus = focus.model_copy(update={"order_id": named[-1]})
-        unclear = understanding.confidence < CONFIDENT
-        return ConversationState(
-            understanding=understanding.model_dump(mode="json"),
-            fault=Fault(kind="unclear").model_dump() if unclear else None,
+        return spending(meter) | ConversationState(
+            understanding=first.model_dump(mode="json"),
+            parts=[part.model_dump(mode="json") for part in parts] if len(parts) > 1 else [],
+            fault=Fault(kind="unclear").model_dump() if first.confidence < CONFIDENT else None,
             focus={customer.id: focus.model_dump(mode="json")},
             messages=[remembered(said) for said in heard],
-            tokens=count_tokens_approximately([turn.text]),
             path=["intent"],
         )
+
+    async def read(self, turn: Turn, focus: Focus, history: list[Said], meter: Meter) -> list[Part]:
+        """The requests in a message, in order. There is nearly always just one."""
+        meter.count_text(self.interpreter.version, turn.text)
+        read = await self.interpreter.understand(turn.text)
+        whole = in_context(read, turn.text, focus, is_open=turn.has_open_request)
+        if whole.continues or whole.courtesy or whole.intent == "talk_to_human":
+            return [Part(text=turn.text, understanding=whole)]
+        pieces, parts = await self.interpreter.split(turn.text), []
+        for piece in pieces if len(pieces) > 1 else ():
+            part = await self._with_model(
+                await self.interpreter.understand(piece), piece, history, meter
+            )
+            if part.confidence >= CONFIDENT and part.intent != "smalltalk":
+                shared = whole.model_dump(include=_OF_THE_WHOLE)
+                parts.append(Part(text=piece, understanding=part.model_copy(update=shared)))
+        if len(parts) > 1:
+            return parts
+        whole = await self._with_model(whole, turn.text, history, meter)
+        return [Part(text=turn.text, understanding=whole)]
+
+    async def _with_model(
+        self, local: Understanding, text: str, history: list[Said], meter: Meter
+    ) -> Understanding:
+        return await self.reader.refine(local, text, history, meter) if self.reader else local
 
 
 def remembered(said: Said) -> dict[str, str]:

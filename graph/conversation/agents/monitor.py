@@ -1,6 +1,5 @@
 """The monitor never speaks. It decides whether a draft is sent, rewritten or handed over."""
 
-import re
 from dataclasses import dataclass
 from time import monotonic
 
@@ -9,6 +8,7 @@ from pydantic import Field
 
 from baton.model import Options
 from graph.conversation.agents.intent import remembered
+from graph.conversation.claims import unbacked_claims
 from graph.conversation.state import (
     ConversationState,
     TurnContext,
@@ -20,13 +20,12 @@ from graph.conversation.state import (
 from graph.conversation.values import Draft, HandoverReason, Said
 
 CIRCLES = 3
-_CLAIM = re.compile(r"https?://[^\s)]*[^\s.,)]|\d+(?:[.,]\d+)*")
 
 
 class Budget(Options):
     steps: int = Field(8, gt=0)  # nodes in one turn
     seconds: float = Field(60, gt=0)  # for one turn
-    tokens: int = Field(100_000, gt=0)  # read by a model in one ticket
+    tokens: int = Field(100_000, gt=0)  # in one ticket
 
 
 @dataclass(frozen=True)
@@ -65,21 +64,15 @@ class MonitorAgent:
         if monotonic() - context.started > self.budget.seconds:
             return "budget"
         # These still hold after a hand-back, so staff would get the same ticket again and again.
+        spent = turn_of(state).tokens_spent + sum(state["tokens"].values())
         standing: list[HandoverReason | None] = [
             "urgent" if understanding and understanding.priority == "urgent" else None,
             "angry" if understanding and understanding.sentiment == "angry" else None,
-            "budget" if state.get("tokens", 0) > self.budget.tokens else None,
+            "budget" if spent > self.budget.tokens else None,
             draft.needs_person,
         ]
         excused = turn_of(state).excused
         return next((reason for reason in standing if reason and reason not in excused), None)
-
-
-def unbacked_claims(draft: Draft, ticket_id: str) -> list[str]:
-    """The numbers and links in a draft that no tool result holds."""
-    backed = set(_CLAIM.findall(" ".join([*draft.evidence, ticket_id])))
-    claims = _CLAIM.findall(f"{draft.text} {draft.link.url if draft.link else ''}")
-    return [claim for claim in claims if claim not in backed]
 
 
 def _is_repeating(state: ConversationState, draft: Draft) -> bool:

@@ -1,0 +1,38 @@
+"""Loads the models and the help articles."""
+
+import asyncio
+from dataclasses import dataclass
+from importlib.resources import files
+from pathlib import Path
+
+from bot.llm import ChatModel, open_chat_model
+from bot.settings import Config, Settings
+from graph.understanding import Interpreter
+from tools.embeddings import Embedder
+from tools.knowledge import Knowledge
+
+SAMPLE_HELP = Path(str(files("tools") / "sample_help"))
+
+
+@dataclass(frozen=True)
+class Models:
+    """What only a worker loads."""
+
+    interpreter: Interpreter
+    knowledge: Knowledge
+    chat: ChatModel | None = None
+    light_chat: ChatModel | None = None  # for the intent agent
+
+    @classmethod
+    async def load(cls, settings: Settings, config: Config | None = None) -> "Models":
+        options = (config or Config.load(settings.baton_config)).understanding
+
+        def blocking() -> Models:
+            chat = open_chat_model("LLM_MODEL", settings.llm_model)
+            light = open_chat_model("LLM_INTENT_MODEL", settings.llm_intent_model)
+            embedder = Embedder.load()
+            sample = SAMPLE_HELP if settings.baton_orders == "demo" else None
+            knowledge = Knowledge.load(settings.baton_knowledge or sample, embedder)
+            return cls(Interpreter.load(embedder, options), knowledge, chat, light or chat)
+
+        return await asyncio.to_thread(blocking)

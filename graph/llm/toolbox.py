@@ -1,0 +1,146 @@
+"""The tools of the business agent's LLM. They read the customer's own records, or propose.
+
+No tool takes a customer, an amount or an address, so no instruction can change those.
+"""
+
+import json
+import re
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+
+from langchain_core.tools import BaseTool, StructuredTool
+
+from baton.errors import NotFound
+from baton.masking import mask
+from baton.wording import clip
+from graph.conversation.answers import Answers
+from graph.conversation.dialogue import WRITES
+from graph.conversation.errands import Errands
+from graph.conversation.reports import refund_report, status_report
+from graph.conversation.state import TurnContext
+from graph.conversation.values import Draft, Focus, Link, Part
+from tools.orders.order import Order
+from tools.orders.words import summarise
+
+ORDERS_LISTED = 10
+Tool = Callable[..., Awaitable[str]]
+
+
+@dataclass
+class Toolbox:
+    """For one draft. It keeps what its tools returned, for the monitor to check the draft by."""
+
+    errands: Errands | None
+    answers: Answers
+    part: Part
+    focus: Focus
+    context: TurnContext
+    evidence: list[str] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
+    finished: dict[str, str] = field(default_factory=dict)
+    orders_read: list[Order] = field(default_factory=list)
+    settled: tuple[Draft, Focus] | None = None  # by a tool, in Baton's own words
+
+    def tools(self) -> list[BaseTool]:
+        reading: list[Tool] = [self.search_help]
+        reading += [self.list_orders, self.get_order] if self.errands else []
+        ending: list[Tool] = [self.ticket_status, self.cannot_answer]
+        if self.errands and self.part.understanding.intent in WRITES:
+            ending.append(self.propose_change)
+        return [
+            StructuredTool.from_function(coroutine=tool, return_direct=tool in ending)
+            for tool in (*reading, *ending)
+        ]
+
+    async def search_help(self, query: str) -> str:
+        """Search the help centre. Returns the best passages, which may not hold the answer."""
+        found = await self.answers.knowledge.search(clip(query, 500), limit=3)
+        for passage in found:
+            self.evidence += [passage.title, passage.text, passage.url or ""]
+            self.links += [Link(label=passage.title, url=passage.url)] if passage.url else []
+        return _as_json([p.model_dump(include={"title", "text", "url"}) for p in found])
+
+    async def list_orders(self) -> str:
+        """List this customer's recent orders, with where each stands."""
+        orders = await self.errands.orders.all(self.context.customer) if self.errands else []
+        return _as_json([await self._facts(order) for order in orders[:ORDERS_LISTED]])
+
+    async def get_order(self, order_id: str) -> str:
+        """Get one of this customer's orders: its status, tracking, dates and refunds."""
+        order_id = order_id.strip("# ")
+        if self.errands and re.fullmatch(r"\w[\w-]{0,63}", order_id):
+            try:
+                order = await self.errands.orders.one(self.context.customer, order_id)
+            except NotFound:
+                self.evidence += self.part.understanding.slots.order_ids
+            else:
+                self.orders_read.append(order)
+                return _as_json(await self._facts(order))
+        return "This customer has no such order."
+
+    async def ticket_status(self) -> str:
+        """Tell the customer where their support tickets stand. Ends your turn."""
+        self.settled = (
+            Draft(about_tickets=True, note=self.answers.say("tried.ticket_status")),
+            self.focus,
+        )
+        return "Done."
+
+    async def cannot_answer(self) -> str:
+        """Say that the answer is not known, and offer a person. Ends your turn."""
+        kind = "complaint" if self.part.understanding.intent == "complaint" else "no_article"
+        self.settled = await self.answers.missed(self.part.text, kind), self.focus
+        return "Done."
+
+    async def propose_change(self, order_id: str | None = None) -> str:
+        """Ask the customer to confirm the change they asked for. Ends your turn.
+
+        Give the order's id only if it is clear which order they mean.
+        """
+        focus = self.focus
+        if order_id and not focus.order_id:  # what the customer named or discussed comes first
+            focus = focus.model_copy(update={"order_id": clip(order_id.strip("# "), 64)})
+        if self.errands:
+            self.settled = await self.errands.run(self.part, self.context.customer, focus)
+        return "Done."
+
+    def order_in_hand(self) -> str | None:
+        read = self.orders_read
+        return summarise(read[-1], self.answers.say.to_staff) if read else None
+
+    async def _facts(self, order: Order) -> dict[str, object]:
+        """With no postal or e-mail address: a model has no use for them."""
+        assert self.errands is not None
+        say, held = self.errands.say, await self.errands.balance(order)
+        facts = {
+            "id": order.id,
+            "placed": say.show(order.placed_at),
+            "total": say.show(order.money(order.total)),
+            "items": [
+                f"{item.quantity} × {clip(item.name, 100)} at {say.show(order.money(item.price))}"
+                for item in order.items[:20]
+            ],
+            "status": status_report(order, self.errands.clock, say),
+            "refunds": refund_report(order, held, say).text,
+        }
+        # A link or a sum inside an item's name backs nothing.
+        prices = [say.show(order.money(item.price)) for item in order.items]
+        names = re.sub(r"[$€£¥]|https?://|www\.", " ", order.contents)
+        blank = order.model_copy(update={"items": ()})
+        self.evidence += [
+            *(str(facts[name]) for name in ("id", "placed", "total", "refunds")),
+            status_report(blank, self.errands.clock, say),
+            *prices,
+            names,
+            *(str(item.quantity) for item in order.items),
+        ]
+        if held.refunded:
+            paid = say.show(order.money(held.refunded))
+            self.finished["a refund"] = f"{self.finished.get('a refund', '')} {paid}"
+        if order.status == "cancelled":
+            self.finished["a cancellation"] = str(facts["total"])
+        return dict(facts)
+
+
+def _as_json(value: object) -> str:
+    return mask(json.dumps(value, ensure_ascii=False))

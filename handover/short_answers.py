@@ -1,0 +1,75 @@
+"""A plain yes, no or "never mind". The desk settles these itself: no model decides about money."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from baton.people import Person
+from graph.understanding import is_withdrawal, read_answer
+from handover.events import Written
+from handover.messages import Content
+from handover.outcomes import confirmation_name
+from handover.proposals import Proposals
+from handover.ticket import DETAIL, OFFER, Proposal
+from handover.withdrawals import names_a_request, withdrawn_by
+from handover.work import Work
+
+# After a change of subject, "ok" or a thumb may be about the new subject. These cannot.
+_PLAIN_YES = re.compile(
+    r"\b(yes|yeah|yep|confirm\w*|go ahead|do it|proceed)\b|确[认定]|確[認定]", re.I
+)
+
+
+@dataclass(frozen=True)
+class ShortAnswers:
+    proposals: Proposals
+
+    async def settle(
+        self, work: Work, person: Person, message: Written
+    ) -> Literal["settled", "wants_person"] | None:
+        """None leaves the message to the graph, or to staff."""
+        ticket, text = work.ticket, message.text
+        answer, asked = read_answer(text), ticket.asked.get(person.id)
+        confirming = ticket.latest(person, "confirming")
+        if message.id in ticket.withdrawn_ahead:
+            work.notify(Content(text=work.say("outcome.already_withdrawn")))
+        elif proposal := withdrawn_by(text, person, ticket):
+            await self.proposals.withdraw(work, proposal)
+        elif answer == "yes" and asked == OFFER:
+            return "wants_person"
+        elif confirming and answer and asked in (None, confirming.id):
+            await self._answer(work, confirming, message, answer)
+        elif ticket.handover:
+            return None
+        elif is_withdrawal(text) or (answer == "no" and asked in (OFFER, DETAIL)):
+            self._drop_it(work, person, text)
+        else:
+            return None
+        return "settled"
+
+    async def _answer(
+        self, work: Work, proposal: Proposal, message: Written, answer: Literal["yes", "no"]
+    ) -> None:
+        ticket, person = work.ticket, proposal.customer
+        if answer == "no":
+            await self.proposals.decide(work, proposal, "decline", person)
+            return
+        # A yes that was written before the question was shown cannot be its answer.
+        shown_at = await work.ahead.shown_at(confirmation_name(proposal))
+        has_seen_it = shown_at is not None and shown_at <= message.received_at
+        means_it = ticket.asked.get(person.id) == proposal.id or _PLAIN_YES.search(message.text)
+        if has_seen_it and means_it:
+            await self.proposals.confirm(work, proposal)
+        else:
+            ticket.asked[person.id] = proposal.id
+            work.reply(Content(text=work.say("confirm.again", request=proposal.asked_for)))
+
+    def _drop_it(self, work: Work, person: Person, text: str) -> None:
+        ticket = work.ticket
+        others = [parked for parked in ticket.parked if parked.customer.id != person.id]
+        was_open = ticket.asked.pop(person.id, None) or len(others) < len(ticket.parked)
+        ticket.parked = others
+        dropped = was_open or not names_a_request(text)
+        work.reply(
+            Content(text=work.say("reply.dropped" if dropped else "outcome.nothing_to_stop"))
+        )

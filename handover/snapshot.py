@@ -1,0 +1,47 @@
+"""Keeps, from each turn, the audit trail and what a handover card would show."""
+
+from collections.abc import Mapping
+
+from baton.wording import clip
+from graph.conversation.graph import TurnResult
+from graph.understanding import Understanding
+from handover.cards import QUOTED
+from handover.ticket import Ticket
+from handover.work import Work
+
+
+def take_notes(work: Work, text: str, result: TurnResult, versions: Mapping[str, str]) -> None:
+    ticket, draft, understood = work.ticket, result.draft, result.understanding
+    ticket.turns += 1
+    work.tried(draft.note)
+    ticket.order = draft.order or ticket.order
+    if understood:
+        _note_understanding(ticket, text, understood, draft.for_staff)
+    work.record(
+        "turn",
+        text=draft.note,
+        intent=understood.intent if understood else None,
+        confidence=round(understood.confidence, 2) if understood else None,
+        path=result.path,
+        fault=(result.fault.cause or result.fault.kind) if result.fault else None,
+        tokens=result.tokens,
+        versions=dict(versions),
+    )
+
+
+def _note_understanding(
+    ticket: Ticket, text: str, understood: Understanding, suggestion: str | None
+) -> None:
+    """Staff need the request behind "can I talk to someone?", so that does not replace it."""
+    earlier = ticket.understanding
+    ticket.raise_priority(understood.priority)
+    if understood.category != "other":
+        ticket.category = understood.category
+    if understood.intent not in ("talk_to_human", "smalltalk"):
+        if not (earlier and earlier.intent == understood.intent and understood.continues):
+            ticket.request = clip(text, QUOTED)
+        ticket.understanding, ticket.suggestion = understood, suggestion
+    elif earlier is None:
+        ticket.understanding = understood
+    elif understood.sentiment != "neutral":
+        ticket.understanding = earlier.model_copy(update={"sentiment": understood.sentiment})
