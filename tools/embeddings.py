@@ -67,6 +67,10 @@ class Embedder:
             ) from error
         return cls(model, folder / "embeddings.sqlite")
 
+    def is_word(self, word: str) -> bool:
+        """Whether the model reads it as one piece, as it does most English words."""
+        return self._model.token_count(word) <= 3  # with the marks for start and end
+
     async def embed(self, text: str) -> Vectors:
         """One message's vector. Recent ones are remembered, in memory only."""
         loop = asyncio.get_running_loop()

@@ -3,6 +3,8 @@
 import re
 
 from graph.understanding.text import pattern, tidy
+from graph.understanding.zh.addresses import find_chinese_addresses
+from tools.chinese import HAN
 
 _LONGEST_ADDRESS = 250
 _MOST_CANDIDATES = 60
@@ -19,7 +21,8 @@ _PROSE = """
 """
 _UNIT = r"(?:flat|apt|apartment|unit|suite|plot|house|h\.? ?no|sector|block|floor)\.?(?: no\.?)?"
 _STREET = rf"""
-    (?<![\w#$.-])(?:{_UNIT} ?#?[\w/-]{{1,8}},? )?\d{{1,5}}[a-z]?(?:[/-]\d{{1,4}})?,?[ ]
+    (?<![^\W{HAN}])(?<![#$.-])(?:{_UNIT} ?#?[\w/-]{{1,8}},? )?
+    \d{{1,5}}[a-z]?(?:[/-]\d{{1,4}})?,?[ ]
     (?:(?:(?!{_PROSE}\b)(?:[^\W\d][\w.'-]{{0,24}}|\d{{1,3}}(?:st|nd|rd|th)) ){{1,4}}{_STREET_TYPE}
     |broadway|rue|avenue|boulevard)\b
     |\bp\.? ?o\.? box \d+|\b{_UNIT} ?#?\d[\w/-]{{0,6}},
@@ -36,13 +39,14 @@ _LEAD_IN = pattern(r"""
     |(?:(?:the|my|our) )?(?:(?:new|correct|right) )?(?:(?:shipping|delivery) )?(?:address|one)
     (?: is)?|(?:can you |could you )?(?:send|ship|deliver|change) (?:it )?to)\b[\s,:.!-]+)*
 """)
-_END = pattern(r"""
-    [?!;]|\b(?:instead|please|pls|plz|thanks|thank you|thx|asap|because|since|rather than|not|but
-    |(?:for|on) (?:my |the )?(?:order|#?\d{3})|order\b|if (?:you|possible|it)|as (?:i|we)
+_END = pattern(rf"""
+    [?!;。{HAN}]|\b(?:instead|please|pls|plz|thanks|thank you|thx|asap|because|since
+    |rather than|not|but|(?:for|on) (?:my |the )?(?:order|#?\d{{3}})|order\b
+    |if (?:you|possible|it)|as (?:i|we)
     |and (?:also|then|cancel|refund|i|can|tell|let|call|send)|to (?=\d)|is (?:my|the|wrong|where)
     |(?-i:I(?= [a-z]|')|i|[Ii]t)|we|also|where|what|when|is (?:that|this)|can you|could you
     |my (?:phone|number|email)|phone|tel)\b
-    |(?:(?<=\d)|(?<=[a-z]{5}))\.(?=\s)(?!\s(?:apt|apartment|flat|unit|suite|floor)\b)
+    |(?:(?<=\d)|(?<=[a-z]{{5}}))\.(?=\s)(?!\s(?:apt|apartment|flat|unit|suite|floor)\b)
 """)
 _OLD_ADDRESS = pattern(r"""
     \b(?:from|not|instead of|rather than|old address(?: is| was)?|(?:went|going) to
@@ -58,6 +62,8 @@ _NOT_A_PLACE = pattern(r"""
 def read_address(text: str) -> str | None:
     """The address in a reply to "what is the new address?", on one line."""
     text = tidy(text)
+    if find_chinese_addresses(text):
+        return find_addresses(text)[0]
     lead_in = _LEAD_IN.match(text)
     start = lead_in.end() if lead_in else 0
     whole = text[start : _end_of_address(text, start)]
@@ -68,6 +74,9 @@ def read_address(text: str) -> str | None:
 
 def find_addresses(text: str) -> tuple[str | None, list[tuple[int, int]]]:
     """The new address in a tidied message, and the span of every address, old ones included."""
+    if chinese := find_chinese_addresses(text):
+        current = [_one_line(text[start:end]) for start, end, is_old in chinese if not is_old]
+        return (current[-1] if current else None), [(start, end) for start, end, _ in chinese]
     introduced = {found.end() for found in _INTRODUCTION.finditer(text)}
     streets = {found.start() for found in _STREET_START.finditer(text)}
     spans: list[tuple[int, int]] = []

@@ -20,6 +20,8 @@ _CURRENCIES: dict[str, str | None] = {
     r"jpy|yen": "JPY",
     r"cny|rmb|yuan": "CNY",
     **{code.lower(): code for code in ("CHF", "SEK", "NOK", "DKK", "PLN", "MXN", "BRL", "SGD")},
+    r"hk\$|hkd": "HKD",
+    r"nt\$|twd": "TWD",
     r"\$|¥|doll[ae]rs?|bucks?|rupees?|rs\.?|cents?": None,
 }
 _CURRENCY = f"(?<![a-z])(?:{'|'.join(_CURRENCIES)})(?![a-z])"

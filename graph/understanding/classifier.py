@@ -1,4 +1,4 @@
-"""Kernel ridge regression over meaning (embeddings) and spelling (character n-grams).
+"""Kernel ridge regression over meaning (embeddings), spelling (n-grams) and notions.
 
 It has a closed form, so fitting at start-up takes a moment, and each example's leave-one-out
 score comes free. Those scores set the temperature that turns scores into probabilities.
@@ -7,58 +7,97 @@ score comes free. Those scores set the temperature that turns scores into probab
 import re
 import zlib
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from baton.vocabulary import Intent
+from graph.understanding.notions import notions
+from graph.understanding.spelling import Speller, plain
 from graph.understanding.text import fold
+from tools.chinese import HAN
 from tools.embeddings import MAX_CHARACTERS, Embedder, Vectors, cosines
 
 BUCKETS = 4096
-SPELLING_WEIGHT = 0.25
-SHARPNESS = 2.0
 RIDGE = 0.1
 
 
+@dataclass(frozen=True)
+class Weights:
+    """How much each kind of difference sets two messages apart."""
+
+    meaning: float
+    spelling: float
+    notion: float
+
+
+ENGLISH = Weights(meaning=1.6, spelling=0.4, notion=0.06)
+CHINESE = Weights(meaning=0, spelling=0.5, notion=0.1)  # The embedding model reads no Chinese.
+
+
 class Classifier:
-    def __init__(self, examples: Mapping[Intent, Sequence[str]], embedder: Embedder) -> None:
+    def __init__(
+        self,
+        examples: Mapping[Intent, Sequence[str]],
+        embedder: Embedder,
+        weights: Weights = ENGLISH,
+    ) -> None:
         self._embedder = embedder
+        self._weights = weights
         self._intents = list(examples)
-        texts = [text for phrasings in examples.values() for text in phrasings]
+        typed = [text for phrasings in examples.values() for text in phrasings]
+        self._speller = Speller(typed, embedder.is_word)
+        texts = [plain(self.mend(text)) for text in typed]
         labels = np.repeat(np.arange(len(examples)), [len(group) for group in examples.values()])
         targets = np.eye(len(examples), dtype=np.float32)[labels]
 
-        self._meanings = embedder.embed_corpus(texts)
+        self._meanings = embedder.embed_corpus(texts) if weights.meaning else None
         present = np.array([_grams(text) for text in texts])
         self._rarity = np.log((len(texts) + 1) / (present.sum(axis=0) + 1)) + 1
         spellings = _unit(present * self._rarity)
         self._examples_by_gram = np.ascontiguousarray(spellings.T)
+        self._notions = np.array([notions(text) for text in texts])
 
-        kernel = _kernel(self._meanings @ self._meanings.T, spellings @ spellings.T)
+        unshared = self._notions @ (1 - self._notions).T
+        meaning = 1.0 if self._meanings is None else self._meanings @ self._meanings.T
+        kernel = self._kernel(meaning, spellings @ spellings.T, unshared + unshared.T)
         inverse = np.linalg.inv(kernel + RIDGE * np.eye(len(texts), dtype=np.float32))
-        weights = (inverse @ targets).astype(np.float32)
-        self._weights = np.ascontiguousarray(weights.T)
+        votes = (inverse @ targets).astype(np.float32)
+        self._votes = np.ascontiguousarray(votes.T)
 
-        left_out = (targets - weights / np.diag(inverse)[:, None]).astype(np.float32)
+        left_out = (targets - votes / np.diag(inverse)[:, None]).astype(np.float32)
         rows = np.arange(len(texts))
         self._scale = max(
             range(2, 20), key=lambda scale: np.log(_softmax(scale * left_out)[rows, labels]).sum()
         )
         self.leave_one_out_accuracy = float(np.mean(left_out.argmax(axis=1) == labels))
 
+    def mend(self, text: str) -> str:
+        """The text in lower case, with slips of the finger put right."""
+        return self._speller.mend(text)
+
     async def probabilities(self, text: str) -> dict[Intent, float]:
-        meaning = cosines(self._meanings, await self._embedder.embed(text))
+        text = plain(self.mend(text))
+        meaning: Vectors | float = 1.0
+        if self._meanings is not None:
+            meaning = cosines(self._meanings, await self._embedder.embed(text))
         grams = _unit(_grams(text) * self._rarity)
         used = np.flatnonzero(grams)
         spelling = np.einsum("i,ij->j", grams[used], self._examples_by_gram[used])
-        scores = cosines(self._weights, _kernel(meaning, spelling))
+        unshared = np.abs(self._notions - notions(text)).sum(axis=1)
+        scores = cosines(self._votes, self._kernel(meaning, spelling, unshared))
         return dict(zip(self._intents, _softmax(self._scale * scores).tolist(), strict=True))
+
+    def _kernel(self, meaning: Vectors | float, spelling: Vectors, unshared: Vectors) -> Vectors:
+        by = self._weights
+        distance = by.meaning * (1 - meaning) + by.spelling * (1 - spelling) + by.notion * unshared
+        return np.asarray(np.exp(-distance), dtype=np.float32)
 
 
 def _grams(text: str) -> Vectors:
-    """Which word pairs and pieces of words the text has. All numbers look alike."""
-    words = re.findall(r"\w+", re.sub(r"\d+", "0", fold(text[:MAX_CHARACTERS])))
+    """Which word pairs and pieces of words the text has. A Chinese character counts as a word."""
+    words = re.findall(rf"[{HAN}]|[^\W{HAN}]+", re.sub(r"\d+", "0", fold(text[:MAX_CHARACTERS])))
     grams = [" ".join(pair) for pair in pairwise(["^", *words])]
     for word in words:
         padded = f"<{word}>"
@@ -66,11 +105,6 @@ def _grams(text: str) -> Vectors:
     present = np.zeros(BUCKETS, dtype=np.float32)
     present[[zlib.crc32(gram.encode()) % BUCKETS for gram in grams]] = 1
     return present
-
-
-def _kernel(meaning: Vectors, spelling: Vectors) -> Vectors:
-    likeness = (1 - SPELLING_WEIGHT) * meaning + SPELLING_WEIGHT * spelling
-    return np.asarray(np.exp(SHARPNESS * (likeness - 1)), dtype=np.float32)
 
 
 def _unit(rows: Vectors) -> Vectors:

@@ -63,7 +63,7 @@ def asking_spans(text: str) -> list[tuple[int, int]]:
 
 
 def without_connective(piece: str) -> str:
-    piece = piece.strip()
+    piece = piece.strip().rstrip(",，")
     found = _CONNECTIVE.match(piece)
     return piece[found.end() :] if found else piece
 

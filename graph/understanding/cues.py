@@ -21,18 +21,20 @@ _WANTS_PERSON = pattern(rf"""
     (?! (?:to sign|discount|size))|(?:real|live|actual) (?:human|person|agent)(?= please| now)
     |{_PERSON} (?:please|pls|plz)|(?:some ?one|some ?body|please) (?:call|phone|ring) me
     |call me back)\b
+    |(?:转接?|找|要|叫|换|联系|接)一?[个下位]?(?:你们的?)?(?:人工|真人|活人|经理|主管|负责人|专员)
+    |人工(?:客服|服务)(?!.{0, 4}(?:时间|几点))
 """)
 _NOT_A_WISH = pattern(r"""
     \b(?:(?:dont|do not|no|not|never) (?:really )?(?:need|want|wish|have|asking)(?: you)?
     (?: to| for)?
     |dont|not|without|am i|was|been|already|after|when i|tried|ill|i will)
-    [ ]$
+    [ ]$|(?:不[用想需]?要?|别|无需|已经)(?:帮我|给我)?(?:转|找)?$
 """)
 _OWN_PEOPLE = pattern(r"\b(?:my|our) ")
 _ASKS_IF_HUMAN = pattern(r"""
     \b(?:(?:are|r) (?:you|u)|is this|am i (?:talking|speaking|chatting) (?:to|with))
     [ ](?:(?:an?|real|live|actual|just|even|really) ){0,3}(?:human|person|bot|robot|ai
-    |machine|real)\b
+    |machine|real)\b|你是(?:不是)?(?:真人|机器人|人工|ai)
 """)
 _REFUSAL = r"""
     \b(?:(?:dont|do not|didnt|did not|never|not sure (?:if|whether) i|not|no longer|no need
@@ -48,23 +50,53 @@ _REFUSABLE: dict[Intent, str] = {
     "change_address": r"change (?:\w+ ){0,2}address",
     "talk_to_human": _PERSON,
 }
+_REFUSAL_ZH = "我?(?:并?不[是想要用需打算]{1,3}|(?<!特)别|没有?[想说要]{1,2}|无需)(?:帮我|给我)?"
+_REFUSABLE_ZH: dict[Intent, str] = {
+    "cancel_order": "取消",
+    "refund_request": "(?:申请)?退[款货钱]?",
+    "change_address": "修?改地址",
+    "talk_to_human": "[转找]?人工",
+}
 _REFUSED = {
-    intent: pattern(rf"{_REFUSAL}(?:{subject})\b{_REST_OF_CLAUSE}")
+    intent: pattern(rf"""
+        {_REFUSAL}(?:{subject})\b{_REST_OF_CLAUSE}
+        |(?<![要是想用]){_REFUSAL_ZH}{_REFUSABLE_ZH[intent]}[^,。;!?\n只但就我]{{0,12}}
+    """)
     for intent, subject in _REFUSABLE.items()
 }
 # "Why did you not cancel it?" and "if you don't refund me" want the thing done.
-_REPROACH = pattern(r"\b(?:(?:you|u|they|why|if)(?: \w+)?|still|can|could|it|site|app) $")
+_REPROACH = pattern(
+    r"\b(?:(?:you|u|they|why|if)(?: \w+)?|still|can|could|it|site|app) $|(?:怎么|为什么|你们)还?$"
+)
 _POLICY = pattern(r"""
     \b(?:polic(?:y|ies)|(?:return|refund|cancell?ation) (?:window|period|rules|terms)
     |(?:cancell?ation|restocking|return) (?:fee|charge|penalt)|^(?:what happens|what) if
     |(?:cancel|return) (?:an order|an item|orders|items|something) (?:after|once|if|before|when)
     |(?:what|which) (?:cases?|situations?|circumstances|conditions)
     |how long (?:do |does |will )?(?:an? )?(?:refund|return|reimbursement)s? (?:\w+ )?take)
+    |政策|退[款货换]+(?:规[则定]|条件)
+""")
+_COVERAGE = pattern(r"""
+    \b(?:(?:do|does|can|will) (?:you|u|they)(?: guys| also)? (?:deliver|ship)
+    (?: to| in| at| outside)
+    (?! (?:an?|my|our|this|the) (?:\w+ )?(?:address|office|work|house|place)\b)
+    |(?:delivery|shipping|service) (?:is )?(?:available|possible)|serviceable|deliverable)\b
+    (?!.*\binstead)
+""")
+_HAS_ORDERED = pattern(r"\b(?:my (?:order|parcel|package)|ordered|moved)\b")
+_BARE_PAYMENT = pattern(r"""
+    ^(?:(?:please|i want to|i need to|can you) )?(?:cancel|stop) (?:(?:my|the|this|a) )?
+    (?:payment|transaction|charge)(?: please)?\W*$
+""")
+_CONSULTS = pattern(r"""
+    \b(?:(?:talk|speak|chat|check|discuss|confirm)\w*(?: \w+)? (?:to|with)|ask) (?:my|our)[ ]
+    (?!(?:account|sales) )
 """)
 _OWN_REQUEST = pattern(r"""
     (?:\b(?:want|like|need|please) (?:an? |my |to (?:get an? )?)?(?:full )?
     (?:refund|cancel|return|money)(?! polic)
     |(?:^|[,.;] |\b(?:so|just|you) )(?:refund|cancel) (?:me|my|it|this|order))\b
+    |我要退|给我退|帮我(?:退|取消)
 """)
 _AFTER_A_REFUND = pattern(r"""
     \b(?:where(?:s| is)|when(?:s| is| will| does| do)(?: i (?:get|see|receive))?|what happened to
@@ -84,9 +116,23 @@ def asks_if_human(text: str) -> bool:
     return bool(_ASKS_IF_HUMAN.search(fold(text)))
 
 
-def asks_about_policy(text: str) -> bool:
+def asks_in_general(text: str) -> bool:
+    """About the shop's rules or where it delivers, and not about an order of theirs."""
     words = fold(text)
-    return bool(_POLICY.search(words)) and not _OWN_REQUEST.search(words)
+    if _OWN_REQUEST.search(words):
+        return False
+    return bool(
+        _POLICY.search(words) or (_COVERAGE.search(words) and not _HAS_ORDERED.search(words))
+    )
+
+
+def cancels_a_payment(text: str) -> bool:
+    """Alone, this may mean an order, a refund or a subscription."""
+    return bool(_BARE_PAYMENT.match(fold(text)))
+
+
+def consults_own_people(text: str) -> bool:
+    return bool(_CONSULTS.search(fold(text)))
 
 
 def asks_after_a_refund(text: str) -> bool:
@@ -103,4 +149,4 @@ def drop_refusals(text: str) -> tuple[set[Intent], str]:
             if not _REPROACH.search(words[: found.start()][-30:]):
                 refused.add(intent)
                 words = words[: found.start()].removesuffix("i ") + words[found.end() :]
-    return refused, words.strip(" ,.;!") if refused else text
+    return refused, words.strip(" ,.;!。") if refused else text

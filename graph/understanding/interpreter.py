@@ -10,15 +10,17 @@ from pydantic import BaseModel, ConfigDict, TypeAdapter
 
 from baton.vocabulary import Category, Intent, Priority, Sentiment
 from graph.understanding import clauses, cues, triage
-from graph.understanding.classifier import Classifier
+from graph.understanding.classifier import CHINESE, Classifier
 from graph.understanding.language import Language, read_language
 from graph.understanding.options import UnderstandingOptions, compile_order_pattern
 from graph.understanding.replies import Courtesy, is_withdrawal, read_courtesy, says_thanks
 from graph.understanding.slots import Slots, read_slots
+from graph.understanding.text import fold
+from tools.chinese import HAN, is_chinese
 from tools.embeddings import Embedder
 
 # Lenient, because nothing is changed before the customer has confirmed it.
-CONFIDENT = 0.45
+CONFIDENT = 0.4
 _BY_RULE = 0.95
 _WORTH_OFFERING = 0.08
 _MOST_PIECES = 3
@@ -51,26 +53,25 @@ class Understanding(BaseModel):
 
 
 class Interpreter:
-    def __init__(
-        self, classifier: Classifier, version: str, order_pattern: str | None = None
-    ) -> None:
-        self._order_pattern = compile_order_pattern(order_pattern) if order_pattern else None
-        self.classifier = classifier
-        self.version = version
+    def __init__(self, embedder: Embedder, options: UnderstandingOptions) -> None:
+        english, chinese = _examples("en"), _examples("zh")
+        for intent, phrasings in options.examples.items():
+            for text in filter(str.strip, phrasings):
+                (chinese if is_chinese(text) else english)[intent].append(text)
+        self.classifier = Classifier(english, embedder)
+        self._chinese = Classifier(chinese, embedder, CHINESE)
+        self._taught = {
+            _bare(text): intent for intent, texts in options.examples.items() for text in texts
+        }
+        own = options.order_pattern
+        self._order_pattern = compile_order_pattern(own) if own else None
+        digest = hashlib.sha256(ascii((english, chinese, own)).encode()).hexdigest()[:8]
+        self.version = f"{embedder.name}+{digest}"
 
     @classmethod
     def load(cls, embedder: Embedder, options: UnderstandingOptions = _DEFAULTS) -> Self:
-        """Fit the classifier to the example phrasings. Blocks."""
-        source = files(__package__).joinpath("examples.toml").read_text(encoding="utf-8")
-        blocks = TypeAdapter(dict[Intent, str]).validate_python(tomllib.loads(source))
-        examples = {
-            intent: [line for line in block.splitlines() if line] + options.examples.get(intent, [])
-            for intent, block in blocks.items()
-        }
-        digest = hashlib.sha256((source + options.model_dump_json()).encode()).hexdigest()[:8]
-        return cls(
-            Classifier(examples, embedder), f"{embedder.name}+{digest}", options.order_pattern
-        )
+        """Fit the classifiers to the example phrasings, the team's own included. Blocks."""
+        return cls(embedder, options)
 
     def read_slots(self, text: str) -> Slots:
         return read_slots(text, self._order_pattern)
@@ -121,26 +122,47 @@ class Interpreter:
         )
 
     async def _odds(self, text: str, slots: Slots) -> dict[Intent, float]:
+        if taught := self._taught.get(_bare(text)):
+            return {taught: _BY_RULE}
         if cues.wants_person(text):
             return {"talk_to_human": _BY_RULE}
-        ruled_out, rest = cues.drop_refusals(text)
-        has_words = re.search(r"[^\W\d_]{2}", rest)
+        classifier = self._chinese if is_chinese(text) else self.classifier
+        mended = classifier.mend(text)
+        if self._order_pattern:  # To the examples, an order number is four digits.
+            mended = self._order_pattern.sub("1001", mended)
+        ruled_out, rest = cues.drop_refusals(mended)
+        has_words = re.search(rf"[^\W\d_]{{2}}|[{HAN}]", rest)
         if is_withdrawal(text) or (ruled_out and not has_words):
             return {"smalltalk": _BY_RULE}  # It asks for nothing.
         if not has_words:
             return {"ticket_status": _BY_RULE} if slots.ticket_id else {"out_of_scope": 0.0}
-        if cues.asks_about_policy(rest) and not slots.order_ids:
+        if cues.asks_in_general(rest) and not (slots.order_ids or slots.address):
             return {"question": _BY_RULE}
+        if cues.cancels_a_payment(rest) and not slots.order_ids:
+            return {"cancel_order": 0.35, "refund_request": 0.3, "question": 0.25}
 
-        odds = await self.classifier.probabilities(rest)
+        odds = await classifier.probabilities(rest)
         if cues.asks_if_human(text):
-            odds["smalltalk"] += odds.pop("talk_to_human")
+            odds["smalltalk"] += odds["talk_to_human"]
+            ruled_out.add("talk_to_human")
+        elif cues.consults_own_people(rest):
+            ruled_out.add("talk_to_human")
         if cues.asks_after_a_refund(rest):
             odds["refund_status"] += odds["refund_request"]
             ruled_out.add("refund_request")
         if slots.ticket_id and not slots.order_ids:
             odds["ticket_status"] += odds.pop("order_status")
         return {intent: odd for intent, odd in odds.items() if intent not in ruled_out}
+
+
+def _examples(language: str) -> dict[Intent, list[str]]:
+    source = (files(__package__) / "examples" / f"{language}.toml").read_text(encoding="utf-8")
+    blocks = TypeAdapter(dict[Intent, str]).validate_python(tomllib.loads(source))
+    return {intent: block.strip().splitlines() for intent, block in blocks.items()}
+
+
+def _bare(text: str) -> str:
+    return fold(text).strip(" .!?。")
 
 
 def _alternatives(odds: dict[Intent, float]) -> tuple[Intent, ...]:

@@ -8,6 +8,7 @@ import re
 from typing import Literal
 
 from graph.understanding.text import fold, pattern
+from graph.understanding.zh.replies import gloss_reply
 
 Courtesy = Literal["greeting", "thanks", "goodbye", "ack"]
 
@@ -133,7 +134,7 @@ def read_courtesy(text: str) -> Courtesy | None:
 
 
 def says_thanks(text: str) -> bool:
-    return bool(re.search(r"\b(?:thank|thx|cheers|appreciate)", fold(text)))
+    return bool(re.search(r"\b(?:thank|thx|cheers|appreciate)|谢", fold(text)))
 
 
 def _withdraws(text: str) -> bool:
@@ -141,7 +142,7 @@ def _withdraws(text: str) -> bool:
 
 
 def _words(text: str) -> str:
-    text = fold(text)
+    text = gloss_reply(fold(text))
     for emoji, meaning in _EMOJI.items():
         text = re.sub(emoji, meaning, text)
     return " ".join(re.sub(r"[.,!;:*_\"#()—-]", " ", text).replace("?", " ?").split())

@@ -14,6 +14,7 @@ from graph.understanding import amounts
 from graph.understanding.addresses import find_addresses
 from graph.understanding.amounts import MONEY, NUMBER, Mention
 from graph.understanding.text import pattern, tidy
+from graph.understanding.zh.values import gloss_values
 
 
 class Slots(BaseModel):
@@ -31,7 +32,7 @@ class Slots(BaseModel):
 
 
 _BLANK = "\0"
-_LINK = pattern(r"(?<![\w.+-])[\w.+-]+@[\w.-]+|\b(?:https?://|www\.)\S+")
+_LINK = pattern(r"(?a)(?<![\w.+-])[\w.+-]+@[\w.-]+|\b(?:https?://|www\.)[!-~]+")
 _LABEL = r"(?: ?(?:number|numbers|num|nos?|nr|id|ref|reference|is|was|are)\b| ?[#:.=-]){0,5}\s?"
 _TICKET = pattern(
     rf"(?<![\w-])#?t-?(\d{{3,9}})\b|\b(?:ticket|case){_LABEL}(?:t[ -]?)?(\d{{3,9}})\b"
@@ -64,6 +65,8 @@ _OTHER_NUMBERS = pattern(rf"""
     |\b(?:zip|(?:zip|post|postal|pin) ?code|pin|card|ending(?: in| with)?|code|coupon|model
     |sku|size|invoice|account|error|otp|room|apt|suite|item|product)
     (?: to| should be)?{_LABEL}[a-z]{{0,8}}-?\d[\w-]*
+    |\b(?:deliver|ship)(?:y|ping)?(?: is)?(?: available| possible)? (?:to|in|at)
+    (?: (?!order)[a-z]+,?){{0,4}} \d{{5,6}}\b
     |\btracking{_LABEL}\w{{8,}}
     |\b\d{{4}}-\d\d-\d\d\b|\b\d\d?([/.-])\d\d?\1\d{{2,4}}\b|\b\d\d?/\d\d?\b|\b\d\d?:\d\d\b
     |\b{_MONTH}\.? (?:\d\d?(?:st|nd|rd|th)?\b(?:,? 20\d\d\b)?|20\d\d\b)
@@ -136,14 +139,17 @@ def read_slots(text: str, order_pattern: re.Pattern[str] | None = None) -> Slots
     message = _Message(tidy(text))
     message.take(_LINK)
     own = [found[0] for found in message.take(order_pattern)] if order_pattern else []
-    tickets = [found[1] or found[2] for found in message.take(_TICKET)]
+    tickets = message.take(_TICKET)
     labelled = list(_take_labelled_orders(message))
     address, spans = find_addresses(message.text)
     for span in spans:
         message.blank(*span)
 
-    # Spelling out changes positions, so what follows reads a new text with the same blanks.
-    message = _Message(amounts.spell_in_digits(message.unread))
+    # Rewording changes positions, so what follows reads a new text with the same blanks.
+    text = gloss_values(message.text)
+    message = _Message(amounts.spell_in_digits(gloss_values(message.unread)))
+    tickets += message.take(_TICKET)
+    labelled += _take_labelled_orders(message)
     mentions = dict(_take_money(message))
     message.take(_OTHER_NUMBERS)
     message.take(_PLACE_AND_POSTCODE)
@@ -171,10 +177,10 @@ def read_slots(text: str, order_pattern: re.Pattern[str] | None = None) -> Slots
     half = _says(_HALF, message.text)
     return Slots(
         order_ids=tuple(dict.fromkeys(order_id.upper() for order_id in order_ids)),
-        ticket_id=f"T-{tickets[0]}" if tickets else None,
+        ticket_id=f"T-{tickets[0][1] or tickets[0][2]}" if tickets else None,
         amount=asked.value if asked else None,
         currency=asked.currency if asked else None,
-        whole=not half and _says(_WHOLE, tidy(text)),
+        whole=not half and _says(_WHOLE, text),
         half=half,
         address=address,
         additional=bool(asked and (_ADDITIONAL.search(asked.before) or _MORE.match(asked.after))),

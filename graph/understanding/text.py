@@ -6,11 +6,19 @@ import unicodedata
 from tools.chinese import simplified
 
 _TYPOGRAPHY = str.maketrans("‘’`“”−–‑", "'''\"\"---", "\u200b\ufe0f\ufeff")
+_SLACK_LINK = re.compile(r"<(?:tel:|mailto:)?([^<>|\s]{1,2000})\|([^<>]{1,200})>")
+_ITALICS = re.compile(r"(?<!\w)_([^_\n]{1,200})_(?!\w)")
+_ORDER_LINK = re.compile(
+    r"<?https?://[!-~]{1,200}?/orders?/(?:%23)?([a-z]{0,4}-?\d{3,12})(?![\w-])[!-(*-~]*",
+    re.ASCII | re.IGNORECASE,
+)
 
 
 def tidy(text: str) -> str:
     """Keeps case and line breaks. No run of white space survives to make a pattern backtrack."""
     text = unicodedata.normalize("NFKC", text.replace("№", "#")).translate(_TYPOGRAPHY)
+    text = _ITALICS.sub(r"\1", _SLACK_LINK.sub(r"\2 \1", text))
+    text = _ORDER_LINK.sub(r"order #\1", text)
     return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip())
 
 

@@ -130,3 +130,38 @@ async def test_the_longest_nonsense_is_read_quickly(interpreter: Interpreter, pi
     read_address(text)
     assert (read_answer(text), is_withdrawal(text)) == (None, False)
     assert time.process_time() - started < 1
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["do you deliver to 10115", "delivery available in Leeds?", "I need to ask my manager first"],
+)
+async def test_a_question_before_ordering_is_not_a_request(
+    interpreter: Interpreter, text: str
+) -> None:
+    understood = await interpreter.understand(text)
+    assert understood.intent in ("question", "smalltalk")
+    assert understood.slots.order_ids == ()
+
+
+async def test_a_doubtful_message_comes_with_alternatives(interpreter: Interpreter) -> None:
+    understood = await interpreter.understand("please stop the payment")
+    assert understood.confidence < CONFIDENT
+    assert understood.alternatives == ("cancel_order", "refund_request", "question")
+
+
+@pytest.mark.parametrize("text", ["qwpeoi zmxnc", "where is my order", "???"])
+async def test_nonsense_and_plain_requests_have_no_alternatives(
+    interpreter: Interpreter, text: str
+) -> None:
+    assert (await interpreter.understand(text)).alternatives == ()
+
+
+@pytest.mark.parametrize(
+    ("text", "intent"),
+    [("i want tocancel my ordre", "cancel_order"), ("dont cnacel my order", "smalltalk")],
+)
+async def test_slips_of_the_finger_are_read_through(
+    interpreter: Interpreter, text: str, intent: str
+) -> None:
+    assert (await interpreter.understand(text)).intent == intent

@@ -159,3 +159,18 @@ PIECES = [*"#$€-.,0k٣²İſ\n", "order", "refund", "to", "20", "1001", "twent
 def test_any_text_gives_slots_that_survive_json(text: str) -> None:
     slots = read_slots(text)
     assert Slots.model_validate_json(slots.model_dump_json()) == slots
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "where is _70012_",
+        "where is *70012*",
+        "where is `70012`",
+        "where is <tel:70012|70012>",
+        "where is https://shop.example/orders/70012?ref=99881",
+        "where is <https://shop.example/orders/70012?a=1&amp;b=2|my order>",
+    ],
+)
+def test_an_order_is_read_through_markup_and_links(text: str) -> None:
+    assert read_slots(text).order_ids == ("70012",)

@@ -1,0 +1,67 @@
+"""Rewrites a message plainly for the classifier, which a slip or a rare word would distract."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from string import ascii_lowercase
+
+from graph.understanding.text import pattern, tidy
+from tools.embeddings import MAX_CHARACTERS
+
+_WORD = re.compile(r"(?<![a-z\d])[a-z]+(?:'[a-z]+)?(?![a-z]|-?\d)")  # not part of an id
+_LONGEST_WORD = 20
+_REWRITES = {
+    pattern(source): usual
+    for source, usual in {
+        r"\b(?:(?:god ?)?damn(?:ed)?|f+u+c?king|bloody|freaking|frigging|effing) (?=\w)": "",
+        r"\b(?:u|ya)\b": "you",
+        r"\bur\b": "your",
+        r"\b(?:pls|plz)\b": "please",
+        r"\b(?:reimbursement|rebate|restitution|compensation|repayment)s?\b": "refund",
+        r"\breclamations?\b": "complaint",
+        r"\bpurchase(?= #?\d)": "order",
+        # Which number it is says nothing, and a long one takes many tokens.
+        r"#?\d{4,}": "1001",
+    }.items()
+}
+
+
+class Speller:
+    def __init__(self, examples: Iterable[str], is_word: Callable[[str], bool]) -> None:
+        self._is_word = is_word
+        counts = Counter(word for text in examples for word in _WORD.findall(text.lower()))
+        # The examples have slips of their own, but none of them three times.
+        self._counts = {word: n for word, n in counts.items() if n >= 3 or is_word(word)}
+        self._counts |= dict.fromkeys(("reimbursement", "restitution", "reclamation", "rebate"), 3)
+
+    def mend(self, text: str) -> str:
+        return _WORD.sub(lambda found: self._mend(found[0]), tidy(text).lower()[:MAX_CHARACTERS])
+
+    def _mend(self, word: str) -> str:
+        known = self._counts
+        if not 3 <= len(word) <= _LONGEST_WORD or "'" in word or word in known:
+            return word
+        if self._is_word(word) or self._is_word(word.removesuffix("s")):
+            return word
+        if near := [slip for slip in _one_slip_away(word) if slip in known and len(slip) > 2]:
+            return max(near, key=known.__getitem__)
+        for cut in range(1, len(word) - 1):
+            if min(known.get(word[:cut], 0), known.get(word[cut:], 0)) >= 3:
+                return f"{word[:cut]} {word[cut:]}"
+        return word
+
+
+def plain(text: str) -> str:
+    for wording, usual in _REWRITES.items():
+        text = wording.sub(usual, text)
+    return text
+
+
+def _one_slip_away(word: str) -> Iterator[str]:
+    for cut in range(len(word) + 1):
+        head, tail = word[:cut], word[cut:]
+        yield head + tail[1:]
+        yield head + tail[1:2] + tail[:1] + tail[2:]
+        for letter in ascii_lowercase:
+            yield head + letter + tail
+            yield head + letter + tail[1:]
