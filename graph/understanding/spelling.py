@@ -10,6 +10,11 @@ from tools.embeddings import MAX_CHARACTERS
 
 _WORD = re.compile(r"(?<![a-z\d])[a-z]+(?:'[a-z]+)?(?![a-z]|-?\d)")  # not part of an id
 _LONGEST_WORD = 20
+# Mending "dont" to "done" would turn a refusal round.
+_ALSO_KNOWN = """
+    dont didnt doesnt wont cant isnt wasnt arent havent hasnt hadnt wouldnt couldnt shouldnt ive
+    youre theyre thats whats wheres reimbursement restitution reclamation rebate pls plz
+"""
 _REWRITES = {
     pattern(source): usual
     for source, usual in {
@@ -32,7 +37,7 @@ class Speller:
         counts = Counter(word for text in examples for word in _WORD.findall(text.lower()))
         # The examples have slips of their own, but none of them three times.
         self._counts = {word: n for word, n in counts.items() if n >= 3 or is_word(word)}
-        self._counts |= dict.fromkeys(("reimbursement", "restitution", "reclamation", "rebate"), 3)
+        self._counts |= dict.fromkeys(_ALSO_KNOWN.split(), 3)
 
     def mend(self, text: str) -> str:
         return _WORD.sub(lambda found: self._mend(found[0]), tidy(text).lower()[:MAX_CHARACTERS])

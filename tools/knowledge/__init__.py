@@ -1,5 +1,6 @@
 """Help articles: read them, search them, and answer from them."""
 
-from tools.knowledge.index import Knowledge, Passage
+from tools.knowledge.index import Passage
+from tools.knowledge.library import Knowledge
 
 __all__ = ["Knowledge", "Passage"]

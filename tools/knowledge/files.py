@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 import charset_normalizer
@@ -11,10 +12,16 @@ from pydantic import BaseModel, ConfigDict, ValidationError
 
 from baton.errors import SetupError
 from tools.knowledge.articles import Article, Section, markdown_sections, plain_sections
+from tools.knowledge.pages import read_page
+from tools.knowledge.tables import read_rows
+
+Stamp = frozenset[tuple[Path, int, int, int]]
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 _MARKDOWN_SYNTAX = re.compile(r"^#{1,6} |\*\*\w|\]\(\S", re.MULTILINE)
+_HTML_SYNTAX = re.compile(r"</(?:p|div|li|h[1-6]|a|b|strong|span|table)>|<br ?/?>", re.IGNORECASE)
 _LONGEST_TITLE = 100
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "gb18030", "cp950"]
 
 
 class _Labels(BaseModel):
@@ -59,6 +66,16 @@ def read_articles(path: Path) -> list[Article]:
     return written
 
 
+def stamp(path: Path) -> Stamp:
+    """Differs from an earlier stamp if a file was since added, changed or removed."""
+    stamps = set()
+    for file in _article_files(path) if path.is_dir() else [path]:
+        with suppress(OSError):
+            status = file.stat()
+            stamps.add((file, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return frozenset(stamps)
+
+
 def _article_files(folder: Path) -> list[Path]:
     return sorted(
         file
@@ -66,17 +83,26 @@ def _article_files(folder: Path) -> list[Path]:
         if file.suffix.lower() in _READERS
         and not file.is_dir()
         and not any(part.startswith((".", "~$")) for part in file.relative_to(folder).parts)
+        and not _is_saved_with_a_page(file)
     )
 
 
-def _decode(file: Path) -> str:
+def _is_saved_with_a_page(file: Path) -> bool:
+    """A browser keeps the frames of Returns.html in Returns_files."""
+    page = file.parent.name.removesuffix("_files")
+    return page != file.parent.name and any(
+        (file.parent.parent / f"{page}{suffix}").exists() for suffix in (".html", ".htm")
+    )
+
+
+def read_text(file: Path) -> str:
     try:
         content = file.read_bytes()
     except OSError as error:
         raise SetupError(
             f"Cannot read {file}: {error.strerror}. Let Baton's user read it, or remove it."
         ) from error
-    text = charset_normalizer.from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    text = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS).best()
     if text is None:
         raise SetupError(f"{file} is not text that Baton can read. Save it as UTF-8.")
     return re.sub(r"\r\n?", "\n", str(text)).replace("\ufeff", "").replace("\xa0", " ")
@@ -89,7 +115,7 @@ def _read_markdown(file: Path, name: str) -> Iterator[tuple[int, Article]]:
     yield 1, _article(labels, name, title, sections)
 
 
-def _read_text(file: Path, name: str) -> Iterator[tuple[int, Article]]:
+def _read_plain(file: Path, name: str) -> Iterator[tuple[int, Article]]:
     labels, body = _split_front_matter(file)
     first, _, rest = body.strip().partition("\n")
     first = first.strip()
@@ -101,7 +127,7 @@ def _read_text(file: Path, name: str) -> Iterator[tuple[int, Article]]:
 
 def _read_json_lines(file: Path, name: str) -> Iterator[tuple[int, Article]]:
     fix = 'Write one article a line, as {"id": "…", "title": "…", "text": "…", "url": "…"}.'
-    for number, line in enumerate(_decode(file).split("\n"), start=1):
+    for number, line in enumerate(read_text(file).split("\n"), start=1):
         if not line.strip():
             continue
         try:
@@ -111,13 +137,35 @@ def _read_json_lines(file: Path, name: str) -> Iterator[tuple[int, Article]]:
             raise SetupError(f"{file}, line {number}: {cause}. {fix}") from error
         except ValidationError as error:
             raise SetupError(f"{file}, line {number}: {_cause(error)}. {fix}") from error
-        split = markdown_sections if _MARKDOWN_SYNTAX.search(record.text) else plain_sections
-        title = record.title or _title_of(file)
-        yield number, _article(record, f"{name}:{number}", title, split(record.text))
+        yield number, _from_record(record, f"{name}:{number}", file)
+
+
+def _read_csv(file: Path, name: str) -> Iterator[tuple[int, Article]]:
+    for number, cells in read_rows(read_text(file), file):
+        yield number, _from_record(_Record(**cells), f"{name}:{number}", file)
+
+
+def _read_html(file: Path, name: str) -> Iterator[tuple[int, Article]]:
+    try:
+        page = read_page(read_text(file))
+    except RecursionError:
+        raise SetupError(f"{file} nests its tags too deeply. Save it as Markdown.") from None
+    yield 1, _article(_Labels(url=page.url), name, page.title or _title_of(file), page.sections)
+
+
+def _from_record(record: _Record, name: str, file: Path) -> Article:
+    """A help desk's export holds HTML, Markdown or plain text, and does not say which."""
+    if _HTML_SYNTAX.search(record.text):
+        sections = read_page(record.text).sections
+    elif _MARKDOWN_SYNTAX.search(record.text):
+        sections = markdown_sections(record.text)
+    else:
+        sections = plain_sections(record.text)
+    return _article(record, name, record.title or _title_of(file), sections)
 
 
 def _split_front_matter(file: Path) -> tuple[_Labels, str]:
-    text = _decode(file)
+    text = read_text(file)
     found = _FRONT_MATTER.match(text)
     if not found:
         return _Labels(), text
@@ -161,7 +209,11 @@ def _article(labels: _Labels, name: str, title: str, sections: list[Section]) ->
 _READERS: dict[str, Callable[[Path, str], Iterator[tuple[int, Article]]]] = {
     ".md": _read_markdown,
     ".markdown": _read_markdown,
-    ".txt": _read_text,
+    ".txt": _read_plain,
+    ".html": _read_html,
+    ".htm": _read_html,
+    ".csv": _read_csv,
+    ".tsv": _read_csv,
     ".jsonl": _read_json_lines,
     ".ndjson": _read_json_lines,
 }

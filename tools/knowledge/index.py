@@ -2,27 +2,27 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from tools.embeddings import Embedder, cosines
+from tools.chinese import is_chinese
+from tools.embeddings import MAX_CHARACTERS, Embedder, Vectors, cosines
 from tools.knowledge.articles import Article
-from tools.knowledge.excerpts import cut
-from tools.knowledge.files import read_articles
+from tools.knowledge.excerpts import Excerpt, cut
 from tools.knowledge.keywords import Keywords
 
 KEYWORD_WEIGHT = 0.2
 TOPIC_WEIGHT = 0.5
 
 # A passage answers when it means much the same as the question, has the question's rare words,
-# and leads the next article. Meaning alone takes any question about lamps for one about bulbs.
-COVERAGE_WEIGHT = 0.4
+# stands under a heading that the question echoes, and leads the next article. Meaning alone takes
+# any question about lamps for one about bulbs.
+COVERAGE_WEIGHT = 0.3
+ECHO_WEIGHT = 0.2
 LEAD_WEIGHT = 0.5
 CLEAR_LEAD = 0.25
-ENOUGH_EVIDENCE = 0.76
+ENOUGH_EVIDENCE = 0.82
 
 
 class Passage(BaseModel):
@@ -39,59 +39,71 @@ class Passage(BaseModel):
 class _Match:
     passage: Passage
     score: float
-    coverage: float
+    evidence: float
 
 
-class Knowledge:
+class Index:
+    """One version of the articles. It never changes, so a search needs no lock."""
+
     def __init__(self, articles: Sequence[Article], embedder: Embedder) -> None:
         self._embedder = embedder
         self._excerpts = [excerpt for article in articles for excerpt in cut(article)]
         texts = [excerpt.searchable for excerpt in self._excerpts]
         self._vectors = embedder.embed_corpus(texts)
         self._topics = embedder.embed_corpus([excerpt.topic for excerpt in self._excerpts])
-        self._keywords = Keywords(texts) if texts else None
+        self._keywords = Keywords(texts or [""])
 
-    @classmethod
-    def load(cls, path: Path | None, embedder: Embedder) -> Self:
-        """Read and index the articles in a file or folder. Blocks."""
-        return cls(read_articles(path) if path else [], embedder)
-
-    async def search(self, question: str, limit: int = 3) -> list[Passage]:
-        """The best passage of each of the best articles, however poor."""
+    async def search(self, question: str, limit: int) -> list[Passage]:
         return [match.passage for match in await self._matches(question, limit)]
 
     async def answer(self, question: str) -> Passage | None:
-        """The best passage, if it seems to answer the question."""
         matches = await self._matches(question, limit=2)
         if not matches:
             return None
         best = matches[0]
         lead = min(best.score - matches[1].score, CLEAR_LEAD) if matches[1:] else CLEAR_LEAD / 2
-        evidence = best.passage.similarity + COVERAGE_WEIGHT * best.coverage + LEAD_WEIGHT * lead
-        return best.passage if evidence >= ENOUGH_EVIDENCE else None
+        return best.passage if best.evidence + LEAD_WEIGHT * lead >= ENOUGH_EVIDENCE else None
 
     async def _matches(self, question: str, limit: int) -> list[_Match]:
-        if self._keywords is None or not question.strip():
+        question = question.strip()[:MAX_CHARACTERS]
+        if not self._excerpts or not question:
             return []
-        asked = await self._embedder.embed(question)
-        similarities = cosines(self._vectors, asked)
-        # A short question is often nearer to a heading than to the paragraph under it.
-        similarities += TOPIC_WEIGHT * np.maximum(cosines(self._topics, asked) - similarities, 0)
-        scores = similarities + KEYWORD_WEIGHT * self._keywords.scores(question)
+        scores = KEYWORD_WEIGHT * self._keywords.scores(question)
+        # The embedding model reads no Chinese, and finds all of it alike.
+        asked = None if is_chinese(question) else await self._embedder.embed(question)
+        if asked is not None:
+            # Whole, a question is blurred by its courtesies; as bare words it loses its grammar.
+            gist = await self._embedder.embed(self._keywords.gist(question) or question)
+            scores += self._similarities((asked + gist) / 2, slice(None))
         matches: dict[str, _Match] = {}
         for position in np.argsort(-scores, kind="stable").tolist():
             if len(matches) >= limit:
                 break
             excerpt = self._excerpts[position]
-            article = excerpt.article
-            if article.id not in matches:
-                passage = Passage(
-                    article_id=article.id,
-                    title=article.title,
-                    url=article.url,
-                    text=excerpt.text,
-                    similarity=float(similarities[position]),
-                )
-                coverage = self._keywords.coverage(question, position)
-                matches[article.id] = _Match(passage, float(scores[position]), coverage)
+            if excerpt.article.id not in matches:
+                only = slice(position, position + 1)
+                similarity = None if asked is None else self._similarities(asked, only).item()
+                score = float(scores[position])
+                matches[excerpt.article.id] = self._match(question, excerpt, score, similarity)
         return list(matches.values())
+
+    def _similarities(self, asked: Vectors, rows: slice) -> Vectors:
+        to_text = cosines(self._vectors[rows], asked)
+        # A short question is often nearer to a heading than to the paragraph under it.
+        to_text += TOPIC_WEIGHT * np.maximum(cosines(self._topics[rows], asked) - to_text, 0)
+        return to_text
+
+    def _match(
+        self, question: str, excerpt: Excerpt, score: float, similarity: float | None
+    ) -> _Match:
+        coverage = self._keywords.coverage(question, excerpt.searchable, at_least_a_word=True)
+        echo = self._keywords.coverage(excerpt.topic, question)
+        passage = Passage(
+            article_id=excerpt.article.id,
+            title=excerpt.article.title,
+            url=excerpt.article.url,
+            text=excerpt.text,
+            similarity=coverage if similarity is None else similarity,
+        )
+        evidence = passage.similarity + COVERAGE_WEIGHT * coverage + ECHO_WEIGHT * echo
+        return _Match(passage, score, evidence)

@@ -1,57 +1,86 @@
-"""Search by words: BM25 over stems."""
+"""Search by words: BM25 over English stems, and over Chinese characters and their pairs."""
 
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 
 import bm25s
 import numpy as np
 from bm25s.stopwords import STOPWORDS_EN_PLUS
 from py_rust_stemmers import SnowballStemmer
 
+from tools.chinese import HAN, simplified
 from tools.embeddings import Vectors
 
 _CHATTER = (
     "hi hello hey please pls plz thanks thank want wanted would could like know tell need get "
     "wondering question help possible guys also u ur im ive dont doesnt cant isnt whats "
-    "us much many"
+    "us much many assistance guidance trouble trying issue"
 )
 _STOPWORDS = frozenset(STOPWORDS_EN_PLUS) | frozenset(_CHATTER.split())
+_CHINESE_CHATTER = re.compile(
+    "请问|[你您]好|谢谢|[你我]们|怎么[样办]?|如何|为什么|什么|可以|是否|一下|哪[些里儿]"
+    "|[的了吗呢吧啊我你您是有要想能在请]"
+)
+_WORD = re.compile(rf"[^\W{HAN}]{{2,}}")
+_CHINESE_RUN = re.compile(f"[{HAN}]+")
 _STEMMER = SnowballStemmer("english")
+_COMMONPLACE = 0.3  # A word in more of the texts than this, such as the shop's name, tells nothing.
 
 
 class Keywords:
     def __init__(self, texts: Sequence[str]) -> None:
         # The empty stem keeps BM25's mean length above zero when a text has only stopwords.
-        documents = [_stems(text) or [""] for text in texts]
-        self._vocabularies = [frozenset(document) for document in documents]
-        self._frequency = Counter(stem for stems in self._vocabularies for stem in stems)
+        documents = [_stems(text) + _pairs(text) or [""] for text in texts]
+        self._count = len(documents)
+        self._frequency = Counter(stem for document in documents for stem in set(document))
         self._bm25 = bm25s.BM25()
         self._bm25.index(documents, show_progress=False)
 
     def scores(self, question: str) -> Vectors:
         """Each text's match with the question, where the best is 1."""
-        stems = [stem for stem in dict.fromkeys(_stems(question)) if stem in self._frequency]
+        asked = dict.fromkeys(_stems(question) + _pairs(question))
+        stems = [stem for stem in asked if stem in self._frequency]
         if not stems:
-            return np.zeros(len(self._vocabularies), dtype=np.float32)
+            return np.zeros(self._count, dtype=np.float32)
         scores: Vectors = self._bm25.get_scores(stems)
         return scores / float(scores.max())
 
-    def coverage(self, question: str, position: int) -> float:
-        """The share of the question's words that one text has, the rare ones counting most."""
-        weights = {stem: self._weight(self._frequency[stem]) for stem in _stems(question)}
-        found = sum(weights[stem] for stem in weights.keys() & self._vocabularies[position])
-        # One common word, such as "lamp" in a lamp shop, is not a whole question's worth.
-        return found / max(sum(weights.values()), self._weight(1))
+    def gist(self, question: str) -> str:
+        """The words that set a question apart from others."""
+        words = (word for word in _WORD.findall(question.casefold()) if word not in _STOPWORDS)
+        return " ".join(w for w in words if self._frequency[_stem(w)] < _COMMONPLACE * self._count)
 
-    def _weight(self, frequency: int) -> float:
-        return math.log(1 + (len(self._vocabularies) + 1) / (frequency + 1)) ** 2
+    def coverage(self, wanted: str, text: str, *, at_least_a_word: bool = False) -> float:
+        """The share of the wanted words that a text has, the rare ones counting most."""
+        stems = set(_stems(wanted))
+        # One common word, such as "lamp" in a lamp shop, is not a whole question's worth.
+        whole = max(self._weight(stems), self._rarity(1) if at_least_a_word else 0)
+        return self._weight(stems.intersection(_stems(text))) / whole if whole else 0
+
+    def _weight(self, stems: Iterable[str]) -> float:
+        return sum(self._rarity(self._frequency[stem]) for stem in stems)
+
+    def _rarity(self, frequency: int) -> float:
+        return math.log(1 + (self._count + 1) / (frequency + 1)) ** 2
 
 
 def _stems(text: str) -> list[str]:
-    return [_stem(word) for word in re.findall(r"\w\w+", text.casefold()) if word not in _STOPWORDS]
+    stems = [_stem(word) for word in _WORD.findall(text.casefold()) if word not in _STOPWORDS]
+    return stems + [character for run in _chinese(text) for character in run]
+
+
+def _pairs(text: str) -> list[str]:
+    return [first + second for run in _chinese(text) for first, second in pairwise(run)]
+
+
+def _chinese(text: str) -> list[str]:
+    if text.isascii():
+        return []
+    return _CHINESE_RUN.findall(_CHINESE_CHATTER.sub(" ", simplified(text)))
 
 
 @lru_cache(maxsize=50_000)

@@ -1,0 +1,75 @@
+"""Articles in a spreadsheet, one to a row."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+from baton.errors import SetupError
+
+# The likeliest name first, for a sheet that has two of them.
+_COLUMNS = {
+    "text": "text body answer content html description 正文 内容 內容 答案 回答",
+    "title": "title question subject name topic 标题 標題 问题 問題",
+    "url": "url link htmlurl 链接 連結",
+    "id": "id 编号 編號",
+}
+_MOST_ROWS_ABOVE_HEADER = 20
+
+
+def read_rows(text: str, file: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Each row's first line, and its text, title, url and id."""
+    csv.field_size_limit(max(csv.field_size_limit(), len(text)))
+    delimiter, skipped, header = _find_header(text, file)
+    columns = _columns(header)
+    rows = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = 1
+    try:
+        for number, row in enumerate(rows):
+            if number > skipped and row != header:
+                if any(cell.strip() for cell in row[len(header) :]):
+                    raise SetupError(
+                        f"{file}, line {line}: the row has more cells than the header. "
+                        f'Put text that holds a "{delimiter}" in double quotes.'
+                    )
+                cells = {name: row[at] for name, at in columns.items() if at < len(row)}
+                if cells.get("text", "").strip():
+                    yield line, cells
+            line = rows.line_num + 1
+    except csv.Error as error:
+        raise SetupError(
+            f"{file}, line {line}: a quotation mark is out of place ({error}). "
+            'Close each quoted cell, and write a mark inside one as "".'
+        ) from error
+
+
+def _find_header(text: str, file: Path) -> tuple[str, int, list[str]]:
+    """The row that names the most columns, whichever character parts them."""
+    candidates = [
+        (delimiter, number, row)
+        for delimiter in ",;\t|"
+        for number, row in enumerate(
+            islice(
+                csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True),
+                _MOST_ROWS_ABOVE_HEADER,
+            )
+        )
+        if "text" in _columns(row)
+    ]
+    if not candidates:
+        raise SetupError(
+            f"{file} has no column for the articles' text. "
+            "Start it with a header row such as: title,text,url"
+        )
+    return max(candidates, key=lambda candidate: len(_columns(candidate[2])))
+
+
+def _columns(header: list[str]) -> dict[str, int]:
+    names = [re.sub(r"^article|s$", "", re.sub(r"[\W_]", "", cell.casefold())) for cell in header]
+    return {
+        column: found[0]
+        for column, aliases in _COLUMNS.items()
+        if (found := [names.index(alias) for alias in aliases.split() if alias in names])
+    }
