@@ -30,7 +30,7 @@ _PASSWORD = re.compile(
 
 
 def mask(text: str) -> str:
-    text = _KEY.sub(HIDDEN, _CARD.sub(_card, text))
+    text = _KEY.sub(HIDDEN, _without_cards(text))
     return _SECURITY_CODE.sub(rf"\1{HIDDEN}", text)
 
 
@@ -39,9 +39,19 @@ def mask_with_passwords(text: str) -> str:
     return _PASSWORD.sub(rf"\1{HIDDEN}", mask(text))
 
 
-def _card(match: re.Match[str]) -> str:
+def _without_cards(text: str) -> str:
+    """Candidates overlap, as when an order number stands just before the card's four groups."""
+    at = 0
+    while found := _CARD.search(text, at):
+        if _is_a_card(found):
+            text = f"{text[: found.start()]}[card number hidden]{text[found.end() :]}"
+        at = found.start() + 1
+    return text
+
+
+def _is_a_card(match: re.Match[str]) -> bool:
     digits = "".join(str(int(c)) for c in match[0] if c.isdecimal())
     doubled = (sum(divmod(int(d) * (1 + at % 2), 10)) for at, d in enumerate(reversed(digits)))
     is_card = _ISSUER.match(digits) and sum(doubled) % 10 == 0
     before = match.string[max(0, match.start() - 30) : match.start()]
-    return "[card number hidden]" if is_card and not _NOT_A_CARD.search(before) else match[0]
+    return bool(is_card) and not _NOT_A_CARD.search(before)

@@ -7,6 +7,7 @@ from typing import Any
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
 from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.runnables.config import var_child_runnable_config
 
 from baton.errors import Unavailable
 from baton.wording import Wording
@@ -124,5 +125,10 @@ class Drafter:
             checkpointer=False,  # it only reads, so a replay can start it again
         )
         script = as_script([*brief.history, Said(role="customer", text=box.part.text)])
-        result = await agent.ainvoke({"messages": [HumanMessage(script)]}, durability="exit")
+        # Not as a subgraph of the conversation, whose settings it would inherit.
+        outer = var_child_runnable_config.set(None)
+        try:
+            result = await agent.ainvoke({"messages": [HumanMessage(script)]})
+        finally:
+            var_child_runnable_config.reset(outer)
         return str(result["messages"][-1].text).strip()

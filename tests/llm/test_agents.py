@@ -46,7 +46,10 @@ async def test_a_proposal_by_the_model_is_confirmed_in_batons_own_words(world, m
 
 async def test_an_answer_from_an_article_carries_its_link(world, model):
     model.reads("question")
-    model.drafts(Use("search_help", {"query": "shipping time"}), "It takes 3 to 5 business days.")
+    model.drafts(
+        Use("search_help", {"query": "how long does shipping take"}),
+        "It takes 3 to 5 business days.",
+    )
 
     reply = await world.chat().say("when do things usually turn up?")
 

@@ -1,0 +1,149 @@
+"""Try each Slack call that Baton makes against `emulate`, a stand-in that none of us wrote.
+
+Needs Node 24 on PATH. Run `python scripts/check_emulate.py`; it stops at the first failure.
+The emulator enforces the manifest's scopes, but no Block Kit rule, and it has no clicks.
+"""
+
+import asyncio
+import json
+import os
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from slack_sdk.web.async_client import AsyncWebClient
+
+from baton.wording import Wording
+from bot.slack.api import PLATFORM, write
+from bot.slack.blocks import modal
+from bot.slack.directory import Directory, person_id
+from bot.slack.manifest import SCOPES
+from bot.slack.sender import SlackSender
+from handover.cards import button
+from handover.events import Place
+from handover.messages import Content, Form, Outgoing
+
+EMULATE = "emulate@0.12.2"  # pinned: version 1 is an unrelated project
+BOT, ADMIN = "xoxb-baton", "xoxp-admin"
+SEED = {
+    "strict_scopes": True,
+    "users": [
+        {"name": name, "real_name": name.title(), "email": f"{name}@example.com"}
+        for name in ("baton", "ana", "sam")
+    ],
+    "channels": [{"name": "support"}, {"name": "staff", "is_private": True}],
+    "tokens": [
+        {"token": BOT, "user": "baton", "scopes": list(SCOPES)},
+        {"token": ADMIN, "user": "sam", "scopes": [*SCOPES, "groups:write"]},
+    ],
+}
+
+
+class PostingClient(AsyncWebClient):
+    """The emulator ignores query strings, so every call becomes a POST with a body."""
+
+    async def api_call(self, api_method: str, **call: Any) -> Any:
+        if params := call.pop("params", None):
+            call["data"] = {name: value for name, value in params.items() if value is not None}
+        return await super().api_call(api_method, **call | {"http_verb": "POST"})
+
+
+@contextmanager
+def emulator() -> Iterator[str]:
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    url = f"http://127.0.0.1:{port}"
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "seed.json").write_text(json.dumps({"slack": SEED}))
+        options = f"--service slack --host 127.0.0.1 --port {port} --base-url {url}"
+        command = f"npx --yes {EMULATE} start {options} --seed seed.json".split()
+        node = subprocess.Popen(
+            command, cwd=folder, stdout=subprocess.DEVNULL, start_new_session=True
+        )
+        try:
+            wait_for(port, node)
+            yield f"{url}/api/"
+        finally:
+            if node.poll() is None:
+                os.killpg(node.pid, signal.SIGTERM)
+                node.wait()
+
+
+def wait_for(port: int, node: subprocess.Popen[bytes]) -> None:
+    deadline = time.monotonic() + 60
+    while node.poll() is None and time.monotonic() < deadline:
+        with socket.socket() as probe:
+            if probe.connect_ex(("127.0.0.1", port)) == 0:
+                return
+        time.sleep(0.2)
+    raise SystemExit(f"{EMULATE} did not start. It needs Node 24.")
+
+
+def check(what: str, holds: object) -> None:
+    if not holds:
+        raise SystemExit(f"FAILED  {what}")
+    print(f"ok      {what}")
+
+
+async def try_calls(url: str) -> None:
+    admin, client = (PostingClient(t, base_url=url, retry_handlers=[]) for t in (ADMIN, BOT))
+    users = {user["name"]: user["id"] for user in (await admin.users_list())["members"]}
+    listed = await admin.conversations_list(types="public_channel,private_channel")
+    channels = {channel["name"]: channel["id"] for channel in listed["channels"]}
+    await admin.conversations_kick(channel=channels["staff"], user=users["ana"])
+    asked = await admin.chat_postMessage(channel=channels["support"], text="Where is my order?")
+
+    directory = await Directory.open(client, channels["staff"], (channels["support"],))
+    check("auth.test", directory.installation.bot_user == users["baton"])
+    ana, sam = [await directory.person(person_id(users[n]), fresh=True) for n in ("ana", "sam")]
+    check("users.info", (ana.name, ana.email) == ("Ana", "ana@example.com"))
+    check("users.info, nobody", (await directory.person(person_id("UNOBODY"))).email is None)
+    check("conversations.members", sam.is_staff and not ana.is_staff)
+
+    say, since = Wording({}), datetime.now(UTC)
+    staff = Place(platform=PLATFORM, channel=channels["staff"])
+    thread = Place(platform=PLATFORM, channel=channels["support"], thread=asked["ts"])
+    sender = SlackSender(client, staff, say)
+
+    async def newest(place: Place) -> Any:
+        if place.thread:
+            replies = await admin.conversations_replies(channel=place.channel, ts=place.thread)
+            return replies["messages"][-1]
+        return (await admin.conversations_history(channel=place.channel))["messages"][0]
+
+    reply = Outgoing(content=Content(text="It has shipped."))
+    posted = await sender.post(thread, reply, "c1")
+    check("chat.postMessage in a thread", (await newest(thread))["ts"] == posted.thread)
+    check("conversations.replies, by metadata", await sender.find(thread, reply, since) == posted)
+
+    content = Content(title="T-1001", conversation=thread, buttons=(button("approve", say),))
+    card = Outgoing(content=content)
+    check("conversations.history, nothing yet", await sender.find(staff, card, since) is None)
+    posted = await sender.post(staff, card, "c1")
+    shown = await newest(staff)
+    check("chat.postMessage with blocks", shown["blocks"][-1]["type"] == "actions")
+    check("chat.getPermalink", asked["ts"].replace(".", "") in json.dumps(shown["blocks"]))
+    check("conversations.history, by metadata", await sender.find(staff, card, since) == posted)
+
+    await sender.replace(posted, Outgoing(content=Content(title="T-1001 · Done")), "c1")
+    check("chat.update", [b["type"] for b in (await newest(staff))["blocks"]] == ["header"])
+
+    await sender.post(thread, Outgoing(content=Content(text="Private"), only_for=ana.id), "c1")
+    check("chat.postEphemeral", (await newest(thread))["text"] != "Private")
+
+    trigger = await client.api_call("views.generateTriggerId", json={"user_id": users["sam"]})
+    view = modal(Form(title="Edit", intro="Lower it.", label="Amount", submit="Approve"), "kept")
+    opened = await write(client.views_open(trigger_id=trigger["trigger_id"], view=view))
+    check("views.open", opened["view"]["private_metadata"] == "kept")
+
+
+if __name__ == "__main__":
+    with emulator() as api_url:
+        asyncio.run(try_calls(api_url))
