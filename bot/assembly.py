@@ -27,6 +27,7 @@ from graph.thread import GRAPH_VERSION
 from handover.clicks import Clicks
 from handover.desk import Desk
 from handover.lookahead import People
+from handover.news import News
 from handover.proposals import Proposals
 from handover.short_answers import ShortAnswers
 from handover.status import StatusAnswers
@@ -94,7 +95,7 @@ def build_desk(
         "model": models.interpreter.version,
     } | ({"llm": llm.name, "prompts": prompts.VERSION} if llm else {})
 
-    proposals = Proposals(action, config.desk, versions)
+    proposals = Proposals(action, News(config.desk, versions))
     takeover = Takeover(conversation, proposals, tickets, Summariser(llm) if llm else None)
     turns = Turns(
         graph=conversation,

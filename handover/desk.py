@@ -68,7 +68,7 @@ class Desk:
             case CardDeleted():
                 self.takeover.show_card(work)
                 for proposal in work.ticket.open_proposals:
-                    self.proposals.show_card(work, proposal)
+                    self.proposals.news.show_card(work, proposal)
             case Undelivered():
                 await self._undelivered(work, event.cause)
         await self._follow_escalations(work)
@@ -170,11 +170,20 @@ class Desk:
             ticket.others = [*dict.fromkeys([*ticket.others, person.id])][-OTHERS_KEPT:]
         ticket.place = message.place
         await self._notice_staff_before(work, message)
+        if message.over_limit:
+            self._refuse_flood(work, message, person, text)
+            return
         self.takeover.hear(work, "customer", person, text)
         _adopt_language(ticket, message.text)
-        if not message.over_limit:
-            await self.turns.hear(work, person, message)
-        elif message.over_limit == 1 and not ticket.handover:
+        await self.turns.hear(work, person, message)
+
+    def _refuse_flood(self, work: Work, message: Written, person: Person, text: str) -> None:
+        """Kept, but not relayed either: all cards share the staff channel's rate limit."""
+        work.record("customer", person, text)
+        if message.over_limit == 1:
+            if handover := work.ticket.handover:
+                note = self.say("handover.flood", name=person.name, ticket=work.ticket.id)
+                work.note(handover_name(handover), note)
             raise NotAllowed(self.say("refusal.too_fast"))
 
     async def _notice_staff_before(self, work: Work, message: Written) -> None:

@@ -1,35 +1,28 @@
-"""Starts an action from a turn's proposal, resumes it, and tells both sides what came of it."""
+"""Starts an action from a turn's proposal, and resumes it with each decision."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import timedelta
 from hashlib import sha256
 
 from baton.money import Money
 from baton.people import Person
 from baton.wording import clip
-from graph.action.graph import ActionGraph, ActionRun
+from graph.action.graph import ActionGraph
 from graph.action.state import Progress, Resume, Verb
 from graph.conversation.values import Proposed
-from handover.cards import QUOTED, approval_card, approval_name, button
-from handover.messages import Content, Outgoing
-from handover.options import DeskOptions
-from handover.outcomes import confirmation, confirmation_name, offers_person, outcome, prefaced
-from handover.schedule import next_check
-from handover.ticket import OFFER, Act, Proposal
+from handover.cards import QUOTED, button
+from handover.messages import Content
+from handover.news import News
+from handover.ticket import Act, Proposal
 from handover.work import Work
 from tools.request import Request
 
 ENDED_KEPT = 10
-LONG_PENDING = timedelta(days=10)
-STAFF_SEE = ("approving", "unsure", "failed")
 
 
 @dataclass(frozen=True)
 class Proposals:
     graph: ActionGraph
-    options: DeskOptions
-    versions: Mapping[str, str]
+    news: News
 
     async def start(
         self, work: Work, customer: Person, proposed: Proposed, said: str, preface: Content
@@ -72,7 +65,7 @@ class Proposals:
         for forgotten in ended[:-ENDED_KEPT]:
             del ticket.proposals[forgotten]
         ticket.proposals[action_id] = proposal
-        self._follow(work, proposal, run, None, is_new=True)
+        self.news.follow(work, proposal, run, None, is_new=True)
 
     async def decide(
         self,
@@ -92,7 +85,7 @@ class Proposals:
         if act and verb != "confirm":
             proposal.decision = act
             proposal.lowered_to = amount or proposal.lowered_to
-        self._follow(work, proposal, run, act)
+        self.news.follow(work, proposal, run, act)
 
     async def confirm(self, work: Work, proposal: Proposal) -> None:
         replaced = work.ticket.proposals.get(proposal.replaces or "")
@@ -124,99 +117,3 @@ class Proposals:
         for proposal in work.ticket.open_proposals:
             if proposal.stage == "confirming" and (of is None or of.id == proposal.customer.id):
                 await self.decide(work, proposal, "lapse")
-
-    def show_card(self, work: Work, proposal: Proposal) -> None:
-        if proposal.on_card:
-            work.send(approval_card(work.ticket, proposal, work.say.to_staff))
-
-    def _follow(
-        self, work: Work, proposal: Proposal, run: ActionRun, act: Act | None, is_new: bool = False
-    ) -> None:
-        """Bring the ticket level with the thread, whatever brought the thread here."""
-        before, progress = proposal.progress, run.progress
-        proposal.progress = progress
-        moved = is_new or (before.stage, before.version) != (progress.stage, progress.version)
-        if progress.assessment and not proposal.asked_for:
-            proposal.asked_for, proposal.label = progress.assessment.name, progress.assessment.label
-        if moved:
-            # Time runs on through a flip between these two, so that they still expire.
-            if {before.stage, progress.stage} != {"delayed", "unsure"}:
-                proposal.since, proposal.checks, proposal.expires_at = work.now, 0, None
-            if progress.stage == "approving":
-                proposal.decision = None
-            self._tell_customer(work, proposal, before)
-        if moved or act:
-            self._audit(work, proposal, run, act)
-        proposal.check_at = next_check(proposal, work.now, self.options)
-        proposal.checks += 1
-        if progress.assessment and (moved or act or not proposal.on_card):
-            self._tell_staff(work, proposal, moved)
-
-    def _tell_staff(self, work: Work, proposal: Proposal, moved: bool) -> None:
-        was_on_card = proposal.on_card
-        proposal.on_card |= self._concerns_staff(work, proposal)
-        self.show_card(work, proposal)
-        # A changed card alerts nobody, so what staff did not expect also goes in its thread.
-        news = f"approval_news.{proposal.stage}"
-        if was_on_card and moved and work.say.has(news):
-            work.note(approval_name(proposal), work.say(news, cause=proposal.progress.cause))
-
-    def _concerns_staff(self, work: Work, proposal: Proposal) -> bool:
-        if proposal.stage == "delayed":
-            # An outage has its own notice, one for everybody.
-            overdue = work.now - proposal.since > self.options.patience
-            return overdue or (proposal.checks > 1 and not proposal.progress.outage)
-        if proposal.stage == "pending":
-            return work.now - proposal.since > LONG_PENDING
-        return proposal.stage in STAFF_SEE
-
-    def _tell_customer(self, work: Work, proposal: Proposal, before: Progress) -> None:
-        ticket, say, stage = work.ticket, work.say, proposal.stage
-        name, ticket.topic = confirmation_name(proposal), proposal.id
-        if before.stage == "confirming":
-            answered = confirmation(ticket, proposal, say)
-            work.send(Outgoing(content=answered, to=ticket.place, name=name, replace_only=True))
-        if ticket.asked.get(proposal.customer.id) == proposal.id:
-            del ticket.asked[proposal.customer.id]
-        if stage == "confirming":
-            work.reply(confirmation(ticket, proposal, say), name)
-            ticket.asked[proposal.customer.id] = proposal.id
-            return
-        repeats = stage in ("delayed", "unsure", "pending") and stage in proposal.told
-        proposal.told = [*dict.fromkeys([*proposal.told, stage])]
-        if not repeats and (content := outcome(ticket, proposal, say)):
-            is_first = len(proposal.told) == 1 and not proposal.progress.confirmed
-            content = (
-                prefaced(proposal, content)
-                if is_first and before.stage != "confirming"
-                else content
-            )
-            (work.reply if stage == "denied" else work.notify)(content)
-        if offers_person(ticket, proposal) and not ticket.latest(proposal.customer, "confirming"):
-            ticket.asked[proposal.customer.id] = OFFER
-
-    def _audit(self, work: Work, proposal: Proposal, run: ActionRun, act: Act | None) -> None:
-        progress, assessment = run.progress, run.progress.assessment
-        request = assessment.label if assessment else proposal.kind
-        summary = work.say(
-            "tried.action", request=request, stage=work.say(f"stage.{progress.stage}")
-        )
-        work.tried(summary, about=proposal.id)
-        work.ticket.moved_money |= bool(progress.confirmed and assessment and assessment.amount)
-        work.record(
-            "action",
-            act.by if act else None,
-            summary,
-            action=proposal.id,
-            type=proposal.kind,
-            subject=proposal.subject,
-            decision=act.verb if act else None,
-            stage=progress.stage,
-            confirmed=progress.confirmed,
-            amount=str(assessment.amount) if assessment and assessment.amount else None,
-            policy=assessment.ruling.row if assessment else None,
-            receipt=progress.receipt.id if progress.receipt else None,
-            cause=progress.cause or None,
-            path=run.path,
-            versions=dict(self.versions),
-        )

@@ -37,7 +37,7 @@ class ShortAnswers:
             await self.proposals.withdraw(work, proposal)
         elif answer == "yes" and asked == OFFER:
             return "wants_person"
-        elif confirming and answer and asked in (None, confirming.id):
+        elif confirming and answer and not ticket.owner and asked in (None, confirming.id):
             await self._answer(work, confirming, message, answer)
         elif ticket.handover:
             return None

@@ -64,7 +64,7 @@ class Timers:
             return
         proposal.expires_at = work.now + half
         proposal.check_at = next_check(proposal, work.now, self.options)
-        self.proposals.show_card(work, proposal)
+        self.proposals.news.show_card(work, proposal)
         work.note(approval_name(proposal), work.say("approval.reminder", date=proposal.expires_at))
 
     async def _try_again(self, work: Work, parked: Parked) -> None:

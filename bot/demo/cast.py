@@ -48,6 +48,7 @@ SCENE = Scene(
             Suggestion("Track an order", "Hi, has my order shipped yet?"),
             Suggestion("Cancel it", "Actually, just cancel that order"),
             Suggestion("A late refund", "I'd like a refund for the vase"),
+            Suggestion("Ask in Chinese", "帮我查订单 2001 到哪了"),
             Suggestion("Ana's order", "Where is order 1001?"),
             A_PERSON,
             TICKETS,

@@ -15,10 +15,11 @@ from datetime import UTC, datetime, timedelta
 
 import structlog
 from redis.asyncio import Redis
+from redis.exceptions import RedisError
 
 from baton import keys
 from baton.clock import Clock
-from baton.errors import BatonError, OutcomeUnknown, Refused, Unavailable
+from baton.errors import BatonError, FenceLost, OutcomeUnknown, Refused, Unavailable
 from bot.runtime.inbox import naming
 from bot.runtime.platform import Gone, Misconfigured, Platform, Unreachable
 from bot.runtime.problems import Problems
@@ -111,6 +112,12 @@ class Outbox:
             if mendable and self.clock.now() - outgoing.written_at < GIVEN_UP_AFTER:
                 return WHEN_MENDED
             return await self._undelivered(fence, outgoing, str(refusal))
+        except (FenceLost, RedisError):
+            raise
+        except Exception as error:  # one message that cannot be sent must not hold up the rest
+            log.exception("a message could not be sent")
+            await self.problems.report(f"Cannot post in {place.channel}: {type(error).__name__}")
+            return await self._undelivered(fence, outgoing, type(error).__name__)
 
     async def _send(
         self, fence: Fence, outgoing: Outgoing, place: Place, ahead: Lookahead

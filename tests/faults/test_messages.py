@@ -284,3 +284,25 @@ async def test_a_flood_is_refused_once_and_others_are_still_served(world):
     assert "Order 2001" in (await world.chat(BEN).say("where is order 2001?")).shown
     assert [len(chat.replies) for chat in flood] == [1, 1, 1, 0, 0, 0, 0, 0]
     assert ["faster than I can take" in whisper for whisper in world.whispers(ANA)] == [True]
+
+
+async def test_a_flood_during_a_handover_does_not_flood_the_staff_channel(world):
+    await world.start(BATON_RATE_LIMIT=2)
+    chat = world.chat()
+    await chat.say("I need a human")
+    for number in range(6):
+        await chat.post(f"line {number}")
+    await world.settle()
+
+    thread = world.under(world.card("take_over"))
+    assert (thread.count("line "), thread.count("past the rate limit")) == (1, 1)
+    assert "line 5" in str(await world.timeline())
+
+
+async def test_a_reply_that_slack_refuses_in_a_new_way_goes_to_staff_and_jams_nothing(world):
+    world.slack.fail_next("chat.postMessage", ApiError("user_not_found"), channel=SUPPORT)
+    chat = world.chat()
+    await chat.say_unanswered("where is order 1002?")
+
+    await world.staff_say(world.card("reply"), "@Baton reply It has shipped")
+    assert chat.last.shown.startswith("It has shipped")

@@ -8,10 +8,12 @@ from itertools import count
 import pytest
 from redis.exceptions import ConnectionError
 
+from baton.errors import FenceLost
 from bot.runtime import outbox
 from handover.events import Clicked, Place
 from tests.support.office import SAM, STAFF
 from tools.fence import Fence
+from tools.orders.access import Orders
 
 
 class Crashes:
@@ -130,3 +132,23 @@ async def test_an_invalid_decision_is_refused_and_does_not_jam_the_approval(worl
 
     await world.click(SAM, world.card("approve"), "approve")
     assert world.paid == [("1001", "80.00")]
+
+
+@pytest.mark.parametrize("error", [FenceLost, ConnectionError])
+async def test_a_lost_fence_or_redis_inside_a_node_is_not_taken_for_a_fault(
+    world, monkeypatch, error
+):
+    one, errors = Orders.one, [error]
+
+    async def once_interrupted(*arguments):
+        if errors:
+            raise errors.pop()
+        return await one(*arguments)
+
+    monkeypatch.setattr(Orders, "one", once_interrupted)
+    chat = world.chat()
+    await chat.post("where is order 1002?")
+    await world.hurry(lambda: chat.replies)
+
+    assert "has shipped" in chat.last.shown
+    assert world.cards() == []

@@ -1,0 +1,120 @@
+"""Brings a ticket level with an action's thread, and tells both sides what has changed."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+
+from graph.action.graph import ActionRun
+from graph.action.state import Progress
+from handover.cards import approval_card, approval_name
+from handover.messages import Outgoing
+from handover.options import DeskOptions
+from handover.outcomes import confirmation, confirmation_name, offers_person, outcome, prefaced
+from handover.schedule import next_check
+from handover.ticket import OFFER, Act, Proposal
+from handover.work import Work
+
+LONG_PENDING = timedelta(days=10)
+STAFF_SEE = ("approving", "unsure", "failed")
+
+
+@dataclass(frozen=True)
+class News:
+    options: DeskOptions
+    versions: Mapping[str, str]
+
+    def show_card(self, work: Work, proposal: Proposal) -> None:
+        if proposal.on_card:
+            work.send(approval_card(work.ticket, proposal, work.say.to_staff))
+
+    def follow(
+        self, work: Work, proposal: Proposal, run: ActionRun, act: Act | None, is_new: bool = False
+    ) -> None:
+        """It goes by where the thread stands, whatever brought it there."""
+        before, progress = proposal.progress, run.progress
+        proposal.progress = progress
+        moved = is_new or (before.stage, before.version) != (progress.stage, progress.version)
+        if progress.assessment and not proposal.asked_for:
+            proposal.asked_for, proposal.label = progress.assessment.name, progress.assessment.label
+        if moved:
+            # Time runs on through a flip between these two, so that they still expire.
+            if {before.stage, progress.stage} != {"delayed", "unsure"}:
+                proposal.since, proposal.checks, proposal.expires_at = work.now, 0, None
+            if progress.stage == "approving":
+                proposal.decision = None
+            self._tell_customer(work, proposal, before)
+        if moved or act:
+            self._audit(work, proposal, run, act)
+        proposal.check_at = next_check(proposal, work.now, self.options)
+        proposal.checks += 1
+        if progress.assessment and (moved or act or not proposal.on_card):
+            self._tell_staff(work, proposal, moved)
+
+    def _tell_staff(self, work: Work, proposal: Proposal, moved: bool) -> None:
+        was_on_card = proposal.on_card
+        proposal.on_card |= self._concerns_staff(work, proposal)
+        self.show_card(work, proposal)
+        # A changed card alerts nobody, so what staff did not expect also goes in its thread.
+        news = f"approval_news.{proposal.stage}"
+        if was_on_card and moved and work.say.has(news):
+            work.note(approval_name(proposal), work.say(news, cause=proposal.progress.cause))
+
+    def _concerns_staff(self, work: Work, proposal: Proposal) -> bool:
+        if proposal.stage == "delayed":
+            # An outage has its own notice, one for everybody.
+            overdue = work.now - proposal.since > self.options.patience
+            return overdue or (proposal.checks > 1 and not proposal.progress.outage)
+        if proposal.stage == "pending":
+            return work.now - proposal.since > LONG_PENDING
+        return proposal.stage in STAFF_SEE
+
+    def _tell_customer(self, work: Work, proposal: Proposal, before: Progress) -> None:
+        ticket, say, stage = work.ticket, work.say, proposal.stage
+        name, ticket.topic = confirmation_name(proposal), proposal.id
+        if before.stage == "confirming":
+            answered = confirmation(ticket, proposal, say)
+            work.send(Outgoing(content=answered, to=ticket.place, name=name, replace_only=True))
+        if ticket.asked.get(proposal.customer.id) == proposal.id:
+            del ticket.asked[proposal.customer.id]
+        if stage == "confirming":
+            work.reply(confirmation(ticket, proposal, say), name)
+            ticket.asked[proposal.customer.id] = proposal.id
+            return
+        repeats = stage in ("delayed", "unsure", "pending") and stage in proposal.told
+        proposal.told = [*dict.fromkeys([*proposal.told, stage])]
+        if not repeats and (content := outcome(ticket, proposal, say)):
+            is_first = len(proposal.told) == 1 and not proposal.progress.confirmed
+            content = (
+                prefaced(proposal, content)
+                if is_first and before.stage != "confirming"
+                else content
+            )
+            (work.reply if stage == "denied" else work.notify)(content)
+        if offers_person(ticket, proposal) and not ticket.latest(proposal.customer, "confirming"):
+            ticket.asked[proposal.customer.id] = OFFER
+
+    def _audit(self, work: Work, proposal: Proposal, run: ActionRun, act: Act | None) -> None:
+        progress, assessment = run.progress, run.progress.assessment
+        request = assessment.label if assessment else proposal.kind
+        summary = work.say(
+            "tried.action", request=request, stage=work.say(f"stage.{progress.stage}")
+        )
+        work.tried(summary, about=proposal.id)
+        work.ticket.moved_money |= bool(progress.confirmed and assessment and assessment.amount)
+        work.record(
+            "action",
+            act.by if act else None,
+            summary,
+            action=proposal.id,
+            type=proposal.kind,
+            subject=proposal.subject,
+            decision=act.verb if act else None,
+            stage=progress.stage,
+            confirmed=progress.confirmed,
+            amount=str(assessment.amount) if assessment and assessment.amount else None,
+            policy=assessment.ruling.row if assessment else None,
+            receipt=progress.receipt.id if progress.receipt else None,
+            cause=progress.cause or None,
+            path=run.path,
+            versions=dict(self.versions),
+        )
