@@ -102,6 +102,22 @@ def ticket(
     )
 
 
+@app.command(name="eval")
+def evaluate(
+    cases: Annotated[Path, typer.Argument(metavar="CASES.jsonl", help="One case a line.")],
+    knowledge: Annotated[
+        Path | None, typer.Option(help="A file or folder of articles. Default: BATON_KNOWLEDGE.")
+    ] = None,
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="OUT.jsonl", help="Write each case's prediction here.")
+    ] = None,
+) -> None:
+    """Score understanding and answers on your own cases. Needs no Slack and no Redis."""
+    from bot.evaluation import evaluate
+
+    run_command(lambda settings: evaluate(settings, cases, knowledge, predictions), quiet=True)
+
+
 @app.command()
 def pause(in_demo: InDemo = False) -> None:
     """Send every write to staff for approval, on all workers, from now on."""

@@ -33,6 +33,7 @@ class Models:
             embedder = Embedder.load()
             sample = SAMPLE_HELP if settings.baton_orders == "demo" else None
             knowledge = Knowledge.load(settings.baton_knowledge or sample, embedder)
+            knowledge.watch()
             return cls(Interpreter.load(embedder, options), knowledge, chat, light or chat)
 
         return await asyncio.to_thread(blocking)

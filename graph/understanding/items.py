@@ -126,7 +126,7 @@ def _all_but(spared: list[_Mention], lines: list[_Line]) -> dict[str, int] | Non
 def _mentions(clause: str, lines: list[_Line]) -> Iterator[_Mention]:
     for line in lines:
         # A short number is a quantity or a sum far more often than an id.
-        label = "(?:item|line) #?" if line.id.isdecimal() and len(line.id) < 5 else ""
+        label = "(?:item |line |编号 ?)#?" if line.id.isdecimal() and len(line.id) < 5 else ""
         wanted = rf"(?<![a-z\d]){label}{re.escape(line.id.casefold())}(?![a-z\d])"
         if found := re.search(wanted, clause):
             yield _Mention([line], clause[: found.start()], clause[found.end() :])
@@ -136,7 +136,7 @@ def _mentions(clause: str, lines: list[_Line]) -> Iterator[_Mention]:
             for run in _runs(list(group), clause):
                 before, after = clause[: run[0].start()], clause[run[-1].end() :]
                 if best := _best_lines({_stem(token[0]) for token in run}, after, lines):
-                    yield _Mention(best, before[-80:], after)
+                    yield _Mention(best, before[-400:], after)
 
 
 def _runs(tokens: list[re.Match[str]], clause: str) -> Iterator[list[re.Match[str]]]:

@@ -2,7 +2,14 @@ import time
 
 import pytest
 
-from graph.understanding import CONFIDENT, Interpreter, is_withdrawal, read_address, read_answer
+from graph.understanding import (
+    CONFIDENT,
+    Interpreter,
+    is_withdrawal,
+    read_address,
+    read_answer,
+    read_items,
+)
 
 
 @pytest.mark.parametrize(
@@ -121,12 +128,17 @@ async def test_the_category_follows_the_subject(
 
 @pytest.mark.parametrize(
     "piece",
-    ["1", "1 ", "1,", "a", " ", "to ", "order #", "not ", "one ", "$1 ", "1 a St ", "汉", "\ud83d"],
+    [
+        *("1", "1 ", "1,", "a", " ", "to ", "order #", "not ", "one ", "$1 ", "1 a St ", "\ud83d"),
+        *("汉", "十", "不", "退1元", "北京市1号,", "and ", "lamp ", "_", "<a|", "http://", "qzx "),
+    ],
 )
 async def test_the_longest_nonsense_is_read_quickly(interpreter: Interpreter, piece: str) -> None:
     text = (piece * 4000)[:4000]
     started = time.process_time()
     await interpreter.understand(text)
+    await interpreter.split(text[:1400])
+    read_items(text, [("L1", "Desk lamp", 2)])
     read_address(text)
     assert (read_answer(text), is_withdrawal(text)) == (None, False)
     assert time.process_time() - started < 1

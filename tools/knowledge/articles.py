@@ -27,7 +27,7 @@ class Article:
 def plain_sections(text: str) -> list[Section]:
     """Plain text has no headings. A line break inside a sentence is only wrapping."""
     unwrapped = re.sub(r"(?<=[^\s.!?:])[ \t]?\n[ \t]*(?=[a-z])", " ", text)
-    lines = (" ".join(line.split()) for line in unwrapped.splitlines())
+    lines = (" ".join(line.split()) for line in unwrapped.replace("\0", "").splitlines())
     return [Section("", tuple(line for line in lines if line))]
 
 

@@ -14,6 +14,8 @@ from tools.knowledge.keywords import Keywords
 
 KEYWORD_WEIGHT = 0.2
 TOPIC_WEIGHT = 0.5
+PHRASE_WEIGHT = 0.2
+SHORTLIST = 8
 
 # A passage answers when it means much the same as the question, has the question's rare words,
 # stands under a heading that the question echoes, and leads the next article. Meaning alone takes
@@ -22,7 +24,7 @@ COVERAGE_WEIGHT = 0.3
 ECHO_WEIGHT = 0.2
 LEAD_WEIGHT = 0.5
 CLEAR_LEAD = 0.25
-ENOUGH_EVIDENCE = 0.82
+ENOUGH_EVIDENCE = 0.83
 
 
 class Passage(BaseModel):
@@ -47,6 +49,7 @@ class Index:
 
     def __init__(self, articles: Sequence[Article], embedder: Embedder) -> None:
         self._embedder = embedder
+        self.article_ids = frozenset(article.id for article in articles)
         self._excerpts = [excerpt for article in articles for excerpt in cut(article)]
         texts = [excerpt.searchable for excerpt in self._excerpts]
         self._vectors = embedder.embed_corpus(texts)
@@ -75,6 +78,9 @@ class Index:
             # Whole, a question is blurred by its courtesies; as bare words it loses its grammar.
             gist = await self._embedder.embed(self._keywords.gist(question) or question)
             scores += self._similarities((asked + gist) / 2, slice(None))
+        for position in np.argsort(-scores)[:SHORTLIST].tolist():
+            text = self._excerpts[position].searchable
+            scores[position] += PHRASE_WEIGHT * self._keywords.phrasing(question, text)
         matches: dict[str, _Match] = {}
         for position in np.argsort(-scores, kind="stable").tolist():
             if len(matches) >= limit:

@@ -18,7 +18,7 @@ from tools.embeddings import Vectors
 _CHATTER = (
     "hi hello hey please pls plz thanks thank want wanted would could like know tell need get "
     "wondering question help possible guys also u ur im ive dont doesnt cant isnt whats "
-    "us much many assistance guidance trouble trying issue"
+    "us much many assistance guidance trouble trying issue available"
 )
 _STOPWORDS = frozenset(STOPWORDS_EN_PLUS) | frozenset(_CHATTER.split())
 _CHINESE_CHATTER = re.compile(
@@ -60,6 +60,11 @@ class Keywords:
         # One common word, such as "lamp" in a lamp shop, is not a whole question's worth.
         whole = max(self._weight(stems), self._rarity(1) if at_least_a_word else 0)
         return self._weight(stems.intersection(_stems(text))) / whole if whole else 0
+
+    def phrasing(self, question: str, text: str) -> float:
+        """The share of the question's word pairs that a text has: "cash on delivery" is one."""
+        asked = set(pairwise(_stems(question)))
+        return len(asked.intersection(pairwise(_stems(text)))) / max(len(asked), 2)
 
     def _weight(self, stems: Iterable[str]) -> float:
         return sum(self._rarity(self._frequency[stem]) for stem in stems)

@@ -35,6 +35,10 @@ class Knowledge:
         knowledge._path, knowledge._stamp = path, before
         return knowledge
 
+    @property
+    def article_ids(self) -> frozenset[str]:
+        return self._index.article_ids
+
     async def search(self, question: str, limit: int = 3) -> list[Passage]:
         """The best passage of each of the best articles, however poor."""
         return await self._index.search(question, limit)
