@@ -7,12 +7,13 @@ from datetime import UTC, datetime
 
 from slack_sdk.web.async_client import AsyncWebClient
 
-from baton.errors import BatonError
+from baton.errors import BatonError, Refused
 from baton.wording import Wording
 from bot.runtime.inbox import Inbox
 from bot.runtime.outbox import Outbox
+from bot.runtime.platform import Misconfigured, Unreachable
 from bot.runtime.rate import RateLimit
-from bot.slack.api import PLATFORM, Json, write
+from bot.slack.api import PLATFORM, Json, read, write
 from bot.slack.directory import Directory, person_id
 from bot.slack.markup import mentioned, to_plain
 from bot.slack.sender import alias, mark_of
@@ -92,6 +93,9 @@ class MessageIntake:
             files=len(event.get("files") or ()),
         )
         stored = place.thread and await self.inbox.add_at(alias(place), talk, creates=False)
+        if not stored and event.get("parent_user_id") == self._bot:
+            conversation = await self._posted_for(place)
+            stored = conversation and await self.inbox.add_to(conversation, talk)
         if not stored and reply_in(talk):
             refusal = self.client.chat_postEphemeral(
                 channel=place.channel,
@@ -100,6 +104,17 @@ class MessageIntake:
                 text=self.say("refusal.not_a_card"),
             )
             await asyncio.wait_for(write(refusal), OPTIONAL_SECONDS)
+
+    async def _posted_for(self, card: Place) -> str | None:
+        """Staff can see a card before its worker has recorded it, so its own mark must tell."""
+        call = self.client.conversations_replies(
+            channel=card.channel, ts=card.thread or "", limit=1, include_all_metadata=True
+        )
+        try:
+            thread = (await asyncio.wait_for(read(call), OPTIONAL_SECONDS))["messages"]
+        except (Refused, Unreachable, Misconfigured):
+            return None
+        return (mark_of(thread[0]) or {}).get("conversation") if thread else None
 
     async def _read(self, event: Json) -> tuple[str, bool]:
         """The text without its markup, and whether it mentions the bot."""
