@@ -38,7 +38,11 @@ class Clicks:
             amount = check_lowered(proposal, click.typed, work.say) if edits else None
             unchanged = edits and amount == proposal.assessment.amount
             verb = "approve" if unchanged else cast(Verb, click.verb)
-            await self.proposals.decide(work, proposal, verb, person, None if unchanged else amount)
+            lowered = None if unchanged else amount
+            if not await self.proposals.decide(work, proposal, verb, person, lowered):
+                # An earlier decision was set aside after it had taken effect.
+                stage = work.say.to_staff(f"stage.{proposal.stage}")
+                raise NotAllowed(work.say.to_staff("refusal.not_waiting", stage=stage))
         elif click.verb in HANDOVER_VERBS:
             await self._handover(work, click, person)
         elif click.verb in ("talk_to_human", "choose", "mean"):

@@ -74,8 +74,8 @@ class Proposals:
         verb: Verb,
         by: Person | None = None,
         amount: Money | None = None,
-    ) -> None:
-        """Resume with a decision whose decider has been checked."""
+    ) -> bool:
+        """Resume with a decision whose decider has been checked. Say whether it counted."""
         decision = Resume(event_id=work.event_id, verb=verb, amount=amount and amount.amount)
         run = await self.graph.resume(proposal.id, decision, work.action_context(proposal))
         act = Act(verb=verb, by=by, at=work.now) if run.applied and verb != "check" else None
@@ -86,6 +86,7 @@ class Proposals:
             proposal.decision = act
             proposal.lowered_to = amount or proposal.lowered_to
         self.news.follow(work, proposal, run, act)
+        return run.applied
 
     async def confirm(self, work: Work, proposal: Proposal) -> None:
         replaced = work.ticket.proposals.get(proposal.replaces or "")

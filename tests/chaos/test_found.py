@@ -1,5 +1,6 @@
 """Faults that chaos runs have found, each made to happen on purpose."""
 
+import asyncio
 from datetime import timedelta
 
 import pytest
@@ -8,8 +9,10 @@ from baton.errors import FenceLost
 from bot.runtime import outbox
 from bot.sandbox import Delay, ServerError
 from graph.checkpoints.fenced import FencedSaver
+from graph.understanding.cues import asks_after_a_refund
 from tests.support.office import PRIYA, SAM, STAFF
 from tools.fence import Fence
+from tools.write import Write
 
 
 async def test_a_listener_with_no_worker_in_its_process_acknowledges_and_wakes(world):
@@ -22,16 +25,19 @@ async def test_a_listener_with_no_worker_in_its_process_acknowledges_and_wakes(w
 
 
 @pytest.mark.parametrize(
-    ("text", "intent"),
+    "text",
     [
-        ("Where is my refund for order 100140?", "refund_status"),
-        ("Where's the refund for order 1001", "refund_status"),
-        ("when will I get the refund for order 100230", "refund_status"),
-        ("I want a refund for order 1001. When will I get the refund?", "refund_request"),
+        "Where is my refund for order 100140?",
+        "Where's the refund for order 1001",
+        "when will I get the refund for order 100230",
     ],
 )
-async def test_asking_after_a_refund_does_not_propose_another(interpreter, text, intent):
-    assert (await interpreter.understand(text)).intent == intent
+async def test_asking_after_a_refund_does_not_propose_another(interpreter, text):
+    assert (await interpreter.understand(text)).intent == "refund_status"
+
+
+def test_a_request_in_the_same_message_is_not_ruled_out():
+    assert not asks_after_a_refund("I want a refund for order 1001. When will I get the refund?")
 
 
 async def approved_during_an_outage(world):
@@ -98,3 +104,46 @@ async def test_a_change_to_a_card_that_arrives_late_does_not_undo_a_newer_one(wo
     await world.slack.until(both_attempts_have_arrived)
 
     assert "Done" in world.now(card).shown.splitlines()[0]
+
+
+async def test_staff_can_reply_under_a_card_that_is_not_yet_recorded(world, monkeypatch):
+    platform, may_go_on = world.baton.outbox.platform, asyncio.Event()
+    post = type(platform).post
+
+    async def slow_to_answer(self, place, *more):
+        posted = await post(self, place, *more)
+        if place.channel == STAFF:
+            await may_go_on.wait()
+        return posted
+
+    monkeypatch.setattr(type(platform), "post", slow_to_answer)
+    chat = world.chat()
+    await chat.post("I want to talk to a person")
+    [card] = await world.slack.until(world.cards)
+
+    await world.slack.say(SAM, STAFF, "@Baton reply I am here", card.ts)
+    may_go_on.set()
+    await world.settle()
+
+    assert "I am here" in chat.last.shown
+    assert world.whispers(SAM) == []
+
+
+async def test_whoever_clicks_after_a_decision_that_was_set_aside_is_told_that_it_stands(
+    world, monkeypatch
+):
+    async def fails(self):
+        raise RuntimeError
+
+    await world.chat().request("refund $80 on order 1001")
+    card = world.card("approve")
+    with monkeypatch.context() as broken:
+        broken.setattr(Write, "send", fails)
+        await world.click(SAM, card, "approve")
+
+    await world.click(PRIYA, card, "reject")
+
+    assert world.paid == [("1001", "80.00")]
+    assert world.whispers(PRIYA) == [
+        "This request is no longer waiting for a decision: it is done."
+    ]
