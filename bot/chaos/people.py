@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
 from bot.chaos.office import STAFF_CHANNEL, SUPPORT_CHANNELS
-from bot.chaos.reading import NEWS, fits, times_quoted
+from bot.chaos.reading import NEWS, fits, says, times_quoted
 from bot.chaos.records import Answer, Card, Deed, Post
 from bot.chaos.scene import TRY_AGAIN_AFTER, GaveUp, Scene, Thread
 from bot.sandbox import Member, NotAcknowledged
@@ -106,9 +106,11 @@ class Colleague(Person):
 
         async def attempt() -> bool:
             if self._slack.modal(user) is None:
-                status = await self._slack.click(user, message, verb)
+                pressed_at = time.time()
+                await self._slack.click(user, message, verb)
                 if self._slack.modal(user) is None:
-                    return status == 200  # they were told that it is too late
+                    told = [w for w in self.scene.whispers(self.member) if w.at > pressed_at]
+                    return any(not says(whisper.text, "refusal.try_again") for whisper in told)
             with suppress(NotAcknowledged):
                 refusal = await self._slack.submit(user, {FORM_FIELD: text})
                 if refusal:  # shown in the form, which leaves no trace in Slack

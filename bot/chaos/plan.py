@@ -26,7 +26,7 @@ class Plan:
     redis_modules: Sequence[Path] = ()
     stories: Sequence[Story] = tuple(WEIGHTS)
     faults: Sequence[AnyFault] = FAULTS
-    between_blows: float = 4  # seconds, on average
+    between_blows: float = 2  # seconds on average, once what was killed is back
     patience: float = 120  # how many seconds a person waits for any one thing
     # The silence that ends the run. It is longer than Baton waits to look at its work again.
     quiet: float = 12
@@ -47,23 +47,18 @@ class Plan:
             dealt += dice.sample(deck, len(deck))
         return dealt[: self.conversations]
 
-    @property
-    def one_round(self) -> float:
-        """About how many seconds it takes to deal every blow once."""
-        return self.between_blows * len(self._deck)
-
     def blows(self) -> Iterator[tuple[float, Blow, float]]:
         """Without end: how long to wait, the blow, and how long it lasts."""
-        dice, deck, wait = Random(f"{self.seed} blows"), self._deck, 0.0
-        for round in count() if deck else ():
+        dice, deck, wait = Random(f"{self.seed} blows"), self.deck, 0.0
+        for number in count() if deck else ():
             for blow in dice.sample(deck, len(deck)):
                 wait += self.between_blows * dice.uniform(0.5, 1.5)
-                if round % blow.every == 0:
+                if number % blow.every == 0:
                     yield wait, blow, dice.uniform(*blow.seconds)
                     wait = 0
 
     @property
-    def _deck(self) -> list[Blow]:
+    def deck(self) -> list[Blow]:
         return [fault for fault in self.faults if isinstance(fault, Blow)]
 
 

@@ -40,8 +40,12 @@ class Process:
         self._down_for: float | None = None  # set once we have ended it
 
     @property
+    def is_restarting(self) -> bool:
+        return not self._ready.is_set() or self._down_for is not None
+
+    @property
     def is_up(self) -> bool:
-        return self._ready.is_set() and not self._paused and self._down_for is None
+        return not (self.is_restarting or self._paused)
 
     async def start(self) -> None:
         self._keeper = asyncio.create_task(self._keep())

@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -16,10 +15,10 @@ from bot.chaos.plan import Plan
 from bot.chaos.records import Answer, Case, Records
 from bot.chaos.scene import GaveUp, HandedOver, Scene
 from bot.chaos.storm import Storm
+from bot.chaos.timing import until
 
 # How long the storm outlasts the start of the last conversation, at most.
 TAIL = 6.0
-LOOK_EVERY = 0.2
 
 
 @dataclass
@@ -72,15 +71,17 @@ class Performance:
         async with asyncio.TaskGroup() as group:
             status.phase = "Playing conversations under faults"
             raging = group.create_task(self.storm.rage())
+            # A short run is spread out, so that it meets a whole round of blows.
+            blows_each = len(plan.deck) / plan.conversations
             for story in plan.scripts:
-                await _until(lambda: len(self.scenes) - status.finished < plan.at_once)
+                await until(lambda: len(self.scenes) - status.finished < plan.at_once)
                 group.create_task(self._play(story, await self._scene(story, group)))
-                # A short run is spread out, so that it meets a whole round of blows.
-                await asyncio.sleep(plan.one_round / plan.conversations)
-            await _until(lambda: status.finished == plan.conversations, TAIL)
+                await asyncio.sleep(blows_each * plan.between_blows)
+                await until(lambda: self.storm.dealt >= round(blows_each * len(self.scenes)))
+            await until(lambda: status.finished == plan.conversations, TAIL)
             raging.cancel()
             status.phase = "Letting Baton finish, with no more faults"
-            await _until(lambda: all(p.is_up for p in self.fleet.processes), plan.patience)
+            await until(lambda: all(p.is_up for p in self.fleet.processes), plan.patience)
             # One more customer shows that Baton has recovered, and that the shop is back.
             await self._play(stories.status, await self._scene(stories.status, group))
 
@@ -173,12 +174,6 @@ async def _take_it_from_there(scene: Scene) -> None:
     if card := steps.open_handover(scene):
         await Colleague(scene, 0).press(card.post, "resolve", Answer(("handover.resolved",)))
         await scene.until("the handover to close", lambda: not steps.open_handover(scene))
-
-
-async def _until(condition: Callable[[], bool], at_most: float = float("inf")) -> None:
-    deadline = time.monotonic() + at_most
-    while not condition() and time.monotonic() < deadline:  # noqa: ASYNC110
-        await asyncio.sleep(LOOK_EVERY)
 
 
 def _first(error: BaseException) -> str:

@@ -13,10 +13,10 @@ from bot.chaos.observer import Observer
 from bot.chaos.office import Office
 from bot.chaos.reading import is_handover
 from bot.chaos.records import Card, Case, Deed, Order, Post
+from bot.chaos.timing import LOOK_EVERY
 from bot.sandbox import Member, Message
 
 T = TypeVar("T")
-LOOK_EVERY = 0.15
 TRY_AGAIN_AFTER = 0.7
 LATE_BY = 1.0
 

@@ -10,6 +10,7 @@ from bot.chaos.fleet import Fleet
 from bot.chaos.office import CALLER
 from bot.chaos.plan import Plan
 from bot.chaos.processes import Process
+from bot.chaos.timing import until
 from bot.sandbox import Fault, ServerError
 from bot.sandbox.model import Json
 
@@ -17,6 +18,7 @@ from bot.sandbox.model import Json
 class Storm:
     def __init__(self, plan: Plan, fleet: Fleet) -> None:
         self.struck: list[tuple[float, str, str]] = []  # when, which fault, and what it befell
+        self.dealt = 0  # blows, whether or not an aimed one has struck yet
         self._plan = plan
         self._fleet = fleet
         self._raging = False
@@ -26,17 +28,22 @@ class Storm:
 
     async def rage(self) -> None:
         """Until cancelled."""
-        self._raging = True
+        self._raging, patience = True, self._plan.patience
         try:
             for wait, blow, seconds in self._plan.blows():
+                # Else a slow machine would always be restarting, and never working.
+                await until(
+                    lambda: not any(p.is_restarting for p in self._fleet.processes), patience
+                )
                 await asyncio.sleep(wait)
                 if blow.aimed_at:
                     self._aimed[blow] = seconds
                 elif blow.target == "shop":
                     self._shop_down_until = time.time() + seconds
                     self._note(blow, "shop")
-                else:
-                    self._strike(blow, await self._victim(blow), seconds)
+                elif victim := await self._victim(blow):
+                    self._strike(blow, victim, seconds)
+                self.dealt += 1
             await asyncio.Event().wait()
         finally:
             self._raging = False
@@ -79,14 +86,13 @@ class Storm:
                     return fault.fault
         return None
 
-    async def _victim(self, blow: Blow) -> Process:
+    async def _victim(self, blow: Blow) -> Process | None:
         """One that is up, so that the blow is felt."""
         fleet = self._fleet
         kinds = {"worker": fleet.workers, "listener": [fleet.listener], "redis": [fleet.redis]}
-        while True:
-            if up := [process for process in kinds[blow.target] if process.is_up]:
-                return Random(f"{self._plan.seed} {len(self.struck)}").choice(up)
-            await asyncio.sleep(0.1)
+        await until(lambda: any(p.is_up for p in kinds[blow.target]), self._plan.patience)
+        up = [process for process in kinds[blow.target] if process.is_up]
+        return Random(f"{self._plan.seed} {self.dealt}").choice(up) if up else None
 
     def _strike(self, blow: Blow, process: Process, seconds: float, where: str = "") -> None:
         if blow.effect == "pause":

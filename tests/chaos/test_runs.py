@@ -24,7 +24,7 @@ async def test_every_promise_holds_through_a_short_storm(saver, folder):
         workers=2,
         checkpointer=saver,
         redis_modules=MODULES if saver == "search" else (),
-        between_blows=1.2,
+        between_blows=0.4,
         quiet=2,
     )
 

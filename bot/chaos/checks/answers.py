@@ -44,8 +44,11 @@ def _dealt_with(case: Case, deed: Deed) -> bool:
         return any(times_quoted(card, deed.text) for card in case.cards)
     if deed.verb in WRITTEN or deed.on is None:
         return False
-    if any(post.only_for == deed.by and post.at > deed.at for post in case.whispers):
+    told = [post.text for post in case.whispers if post.only_for == deed.by and post.at > deed.at]
+    if any(not says(text, "refusal.try_again") for text in told):
         return True  # they were told why it did not count
+    if any(says(c.post.text, "summary.set_aside") for c in case.cards if c.post.at > deed.at):
+        return True  # it kept failing, and staff have it
     card = next((card for card in case.cards if card.post.id == deed.on.id), None)
     if card and deed.verb == "take_over":
         return any(says(note.text, "handover.how_to_reply", name=deed.by) for note in card.notes)
