@@ -41,11 +41,11 @@ _REFUSAL = r"""
     |rather not|havent|wont)
     (?: (?:really|actually|want|wanna|wish|need|mean|ask|asked|asking|trying|looking|going
     |you|to|for
-    |a|an|the|my|any|it|order|talk|speak|with|real|live|be|transfer|connect|me)){0,7})[ ]
+    |a|an|the|my|this|any|it|order|talk|speak|with|real|live|be|transfer|connect|me)){0,7})[ ]
 """
 _REST_OF_CLAUSE = r"(?:(?! (?:but|just|i|only|please|where|when)\b)[^,.;!?\n]){0,60}"
 _REFUSABLE: dict[Intent, str] = {
-    "cancel_order": "cancel|cancell?ing|cancell?ation|(?<=it )cancell?ed|cancell?ed (?:it|my)",
+    "cancel_order": "cancel|cancell?ing|cancell?ation|(?<=it |be )cancell?ed|cancell?ed (?:it|my)",
     "refund_request": "refund|return|money back",
     "change_address": r"change (?:\w+ ){0,2}address",
     "talk_to_human": _PERSON,
@@ -79,7 +79,7 @@ _POLICY = pattern(r"""
 _COVERAGE = pattern(r"""
     \b(?:(?:do|does|can|will) (?:you|u|they)(?: guys| also)? (?:deliver|ship)
     (?: to| in| at| outside)
-    (?! (?:an?|my|our|this|the) (?:\w+ )?(?:address|office|work|house|place)\b)
+    (?! me\b| (?:an?|my|our|this|the) (?:\w+ )?(?:address|office|work|house|place)\b)
     |(?:delivery|shipping|service) (?:is )?(?:available|possible)|serviceable|deliverable)\b
     (?!.*\binstead)
 """)

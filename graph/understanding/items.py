@@ -28,7 +28,7 @@ _MEASURE = "[个件只盏条张把套台双本瓶盒对支块]"
 _COUNT_BEFORE = pattern(rf"""
     {_COUNT}(?: ?[x×] ?| ?{_MEASURE} ?
     |(?: (?:units?|pieces?|pcs))?(?: (?:out )?of(?: the| my| those| these)?(?: \d+| two| three)?)?
-    (?: (?!(?:for|on|from|off|back|dollars?|bucks|euros?|usd|and|the|days?|weeks?)\b)[a-z]+)? )$
+    (?: [$€£]\d[\d.]*)?(?: (?!(?:for|on|from|off|back|dollars?|bucks|euros?|usd|and|the|days?|weeks?)\b)[a-z]+)? )$
 """)
 _COUNT_AFTER = pattern(rf"""
     ^ ?(?:\(?(?:[x×*]|qty:?|quantity:?) ?(\d{{1,2}})\b|只?退?(?:其中)?{_COUNT}{_MEASURE})
@@ -50,6 +50,8 @@ _SPARED_AFTER = pattern(r"""
     ^ (?:is|are|was|were|works?|arrived) (?:just )?(?:fine|ok|okay|great|good|perfect|lovely)\b
     |^我?(?:不用?退|留[着下]|没问题|[很挺]好|除外|[以之]外)
 """)
+# In "not the vase, the blanket", the denial ends at the comma.
+_CORRECTION = pattern(r"(\bnot (?:\w+ ){1,3}\w+),(?= (?:the|just|only|i meant?) )")
 _REQUEST = pattern(r"\b(?:refund|return|back|just|only)\b|退")
 
 
@@ -90,6 +92,7 @@ def read_items(text: str, items: Sequence[tuple[str, str, int]]) -> dict[str, in
     A quantity is as the customer gave it, even if it is more than the line has.
     """
     lines = [_line(*item) for item in items]
+    text = _CORRECTION.sub(r"\1; ", text)
     words = re.sub(r"\b(everything|all)( \w+)?,? but\b", r"\1 except", fold(text))
     mentions = [m for clause in _CLAUSE_END.split(words) for m in _mentions(clause, lines)]
     spared = [mention for mention in mentions if mention.is_spared]

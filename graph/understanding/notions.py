@@ -89,7 +89,7 @@ _NOTIONS = {
     "a ticket": (r"\b(?:ticket|my (?:case|complaint|request|query)|t-\d)", "工单|案件|反馈|t-\\d"),
     "a grievance": (
         r"\b(?:complain|grievance|against|terrible|awful|worst|rude|poor|disappoint|unhappy|upset)",
-        "投诉|差|烂|垃圾|失望|骗|气死|不满|离谱|恶劣",
+        "投诉|差|烂|垃圾(?![桶袋])|失望|骗|气死|不满|离谱|恶劣",
     ),
     "a fault": (
         r"""\b(?:broke|damage|defect|faulty|crack|leak|torn|stain(?:ed)?\b|wrong (?:size|colou?r)

@@ -67,7 +67,7 @@ _URGENT = pattern(r"""
     |and (?:it wasnt|i didnt))
     |(?:gave|given|got) (?:me |\w+ \w+ )?an? (?:bad |nasty |severe )?rash|food poisoning|gas leak
     |(?:to|in) (?:the )?(?:hospital|emergency room) (?:after|because)|swallowed (?:a|the|one)
-    |exposed wires?|overheat(?:s|ed|ing))\b
+    |exposed wires?)\b
     |拒付|起诉|告你们|[找请]律师|律师函|法院|法律(?:途径|手段|行动)|报警(?!器)|消协|消保|(?:打|投诉到?)12315
     |银行.{0,6}(?:争议|申诉|撤销)|[着起]火|冒烟|漏电|触电|爆炸|火花|烧焦|[烫割划烧]伤|受伤|过敏了|中毒
     |被盗|盗[刷用号]|[账帐][号户].{0,4}被(?:黑|[别他]?人)|有人.{0,4}(?:登[录入陆]|用|改)了?我的(?:[账帐卡]|密码)

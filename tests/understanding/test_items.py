@@ -28,6 +28,8 @@ CHINESE = [("A", "台灯", 2), ("B", "羊毛地毯", 1), ("C", "陶瓷花瓶", 1
         ("the wool one", {"L3": 1}),
         ("the rug is fine but the vase is cracked", {"L4": 1}),
         ("refund the vase, not the rug", {"L4": 1}),
+        ("no not the vase, the rug", {"L3": 1}),
+        ("refund the $30 vase and one $20 lamp", {"L1": 1, "L4": 1}),
         ("I don't want to keep the rug", {"L3": 1}),
         ("the vase leaked on the rug. Please refund the vase", {"L4": 1}),
         ("one of the lamps is broken, please refund the lamp", {"L1": 1}),
