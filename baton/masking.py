@@ -6,24 +6,26 @@ HIDDEN = "[hidden]"
 
 # In one run, or in the groups that are printed on a card.
 _CARD = re.compile(
-    r"(?<![0-9A-Za-z])(?:\d{13,19}|\d{4}(?:[ .-]{1,2}\d{4}){3}|\d{4}[ .-]\d{6}[ .-]\d{4,5})"
+    r"(?<![0-9A-Za-z])(?:\d{13,19}|\d{4}(?:[\s.-]{1,2}\d{4}){3}|\d{4}[\s.-]\d{6}[\s.-]\d{4,5})"
     r"(?![0-9A-Za-z])"
 )
 _ISSUER = re.compile(r"4|5[1-5]|2[2-7]|3[04-8]|6")
-_NOT_A_CARD = re.compile(
+_A_REFERENCE = re.compile(
     r"(?:order|tracking|parcel|订单|訂單|单号|單號)\W*(?:number|no|id|号|號)?(?: is)?\W*$", re.I
 )
+_SPEAKS_OF_CARDS = re.compile(r"card|visa|amex|卡", re.I)
 _KEY = re.compile(
     r"\b(?:xox[a-z]-|xapp-|sk-|[sr]k_(?:live|test)_|gh[pousr]_|github_pat_|shp(?:at|ss)_|AKIA|AIza)"
     r"[\w-]{12,}|\beyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]+",
     re.ASCII,
 )
 _SECURITY_CODE = re.compile(
-    r"((?:\b(?:cvv2?|cvc|security code)\b|安全[码碼])\D{0,8})\d{3,4}\b", re.I
+    r"((?:\b(?:cvv2?|cvc|security code)\b|安全[码碼])\D{0,20})\d{3,4}\b", re.I
 )
 # "My password is wrong" hides nothing: after "is", a password has more in it than plain letters.
 _PASSWORD = re.compile(
-    r"((?:\b(?:password|passcode|passwd|pwd|api key|secret|token)|密[码碼])\s*"
+    r"((?:\b(?:password|passcode|passwd|pwd?|api key|secret|token)\b|密[码碼])"
+    r"(?: (?:for|on|to)(?: \w+){1,3}?)?\s*"
     r"(?:[:=：]\s*|(?:is|was|是)\s*:?\s*(?=[!-~]*[0-9@#$%^&*_]|[!-~]+(?-i:[A-Z]))))[!-~]{4,}",
     re.I,
 )
@@ -54,4 +56,5 @@ def _is_a_card(match: re.Match[str]) -> bool:
     doubled = (sum(divmod(int(d) * (1 + at % 2), 10)) for at, d in enumerate(reversed(digits)))
     is_card = _ISSUER.match(digits) and sum(doubled) % 10 == 0
     before = match.string[max(0, match.start() - 30) : match.start()]
-    return bool(is_card) and not _NOT_A_CARD.search(before)
+    is_reference = match[0].isdecimal() and _A_REFERENCE.search(before)
+    return bool(is_card and (not is_reference or _SPEAKS_OF_CARDS.search(match.string)))

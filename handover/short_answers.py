@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Literal
 
 from baton.people import Person
@@ -18,6 +19,15 @@ from handover.work import Work
 _PLAIN_YES = re.compile(
     r"\b(yes|yeah|yep|confirm\w*|go ahead|do it|proceed)\b|确[认定]|確[認定]", re.I
 )
+_AGREEING = (
+    r"yes|yeah|yep|ok|okay|sure|please|thanks|go|ahead|and|it|that|the|my|order|for|on|is|fine"
+    r"|good|right|correct|just|do|me|dollars"
+)
+_OWN_WORDS = {
+    "refund": {"refund"},
+    "cancel": {"cancel"},
+    "change_address": {"change", "update", "address"},
+}
 
 
 @dataclass(frozen=True)
@@ -31,9 +41,13 @@ class ShortAnswers:
         ticket, text = work.ticket, message.text
         answer, asked = read_answer(text), ticket.asked.get(person.id)
         confirming = ticket.latest(person, "confirming")
+        if confirming and answer is None and _agrees_in_full(text, confirming):
+            answer, asked = "yes", None
         if message.id in ticket.withdrawn_ahead:
             work.notify(Content(text=work.say("outcome.already_withdrawn")))
         elif proposal := withdrawn_by(text, person, ticket):
+            if not names_a_request(text):
+                ticket.parked = [parked for parked in ticket.parked if not parked.in_line]
             await self.proposals.withdraw(work, proposal)
         elif answer == "yes" and asked == OFFER:
             return "wants_person"
@@ -73,3 +87,17 @@ class ShortAnswers:
         work.reply(
             Content(text=work.say("reply.dropped" if dropped else "outcome.nothing_to_stop"))
         )
+
+
+def _agrees_in_full(text: str, proposal: Proposal) -> bool:
+    """As in "yes, cancel 1003": a yes, with only the proposal's own words and figures."""
+    amount = proposal.assessment.amount
+
+    def belongs(word: str) -> bool:
+        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", word) and amount and Decimal(word) == amount.amount:
+            return True
+        own = {*_OWN_WORDS.get(proposal.kind, ()), proposal.subject.lower()}
+        return word in own or bool(re.fullmatch(_AGREEING, word))
+
+    words = [word.strip(".,!#$") for word in text.lower().replace(",", ", ").split()]
+    return bool(_PLAIN_YES.search(text)) and all(map(belongs, filter(None, words)))

@@ -54,6 +54,7 @@ class Takeover:
         ticket = work.ticket
         if handover := ticket.handover:
             handover.fault = fault or handover.fault
+            handover.needs_reply |= reason not in ("escalated", "outage")
             self.show_card(work)
             return handover
         if reason != "set_aside":  # which must not depend on a graph that may be what failed

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from baton.people import Person
+from graph.conversation.dialogue import ABOUT_ORDERS
 from graph.conversation.graph import ConversationGraph, TurnResult
 from graph.conversation.state import TurnContext
 from graph.conversation.values import Draft, Part, Said, Turn
@@ -137,7 +138,8 @@ class Turns:
         if read.intent == "ticket_status" and read.confidence >= CONFIDENT:
             standing = await self.status.in_words(person, read.slots.ticket_id, ticket)
             work.notify(Content(text=standing))
-        elif handover.reason == "escalated" and read.slots.amount is not None:
+        elif handover.reason == "escalated" and _asks_for_something(read):
+            # Only the decision is with staff, so the rest of the chat goes on.
             ticket.unheard.pop()  # it is this turn's own input
             await self.take_turn(work, person, text)
         elif not read.courtesy:
@@ -198,3 +200,8 @@ class Turns:
             )
             if not any(parked.repeats(earlier) for earlier in ticket.parked):
                 ticket.parked = [*ticket.parked, parked][-PARKED_KEPT:]
+
+
+def _asks_for_something(read: Understanding) -> bool:
+    is_request = read.intent in ABOUT_ORDERS and read.confidence >= CONFIDENT
+    return is_request or read.slots.amount is not None

@@ -26,6 +26,7 @@ from tools.fence import Fence
 from tools.replies import text
 
 HEAD = "head:"
+HANDLED = "__error_source_node__"  # LangGraph writes this beside an error that has a handler
 
 
 class FencedSaver(BaseCheckpointSaver[Any]):
@@ -35,6 +36,7 @@ class FencedSaver(BaseCheckpointSaver[Any]):
         self._fence = fence
         self._thread = thread
         self._superseded: set[str] = set()
+        self._has_failed = False
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         [head] = await self._fence.write(("HGET", self._fence.key, HEAD + self._thread))
@@ -53,6 +55,10 @@ class FencedSaver(BaseCheckpointSaver[Any]):
         metadata: CheckpointMetadata,
         new_versions: ChannelVersions,
     ) -> RunnableConfig:
+        if self._has_failed:
+            # When an error handler raises, LangGraph still checkpoints past the failed node, and
+            # a replay would find the turn finished with nothing done.
+            return config
         saved = await self._saver.aput(config, checkpoint, metadata, new_versions)
         try:
             await self._fence.write(
@@ -74,8 +80,11 @@ class FencedSaver(BaseCheckpointSaver[Any]):
         task_path: str = "",
     ) -> None:
         # A failure is not saved: replay would act on it, though it may be a stale worker's.
-        if not any(channel == ERROR for channel, _ in writes):
+        channels = {channel for channel, _ in writes}
+        if ERROR not in channels:
             await self._saver.aput_writes(config, writes, task_id, task_path)
+        elif HANDLED not in channels:
+            self._has_failed = True
 
     def get_next_version(self, current: Any, channel: Any) -> Any:
         return self._saver.get_next_version(current, channel)

@@ -5,7 +5,10 @@ from decimal import Decimal
 
 from graph.conversation.values import Draft
 
-_URL = re.compile(r"(?:https?://|www\.)[!-~]*[\w/]", re.ASCII)
+_URL = re.compile(
+    r"(?:https?://|www\.)[!-~]*[\w/]|\b[\w.-]+\.(?:com|net|org|io|co|app|shop|info)\b(?:/[!-~]*\w)?",
+    re.ASCII,
+)
 _NUMBER = r"\d+(?:[.,]\d+)*"
 _MONEY = re.compile(
     rf"[$€£¥]\s?({_NUMBER})|({_NUMBER})\s?(?:[€元]|美元|(?:USD|EUR|GBP|dollars?|euros?|pounds?)\b)"
@@ -17,29 +20,42 @@ _DATES = [
     re.compile(rf"\b{_MONTH} {_DAY}", re.I),
     re.compile(rf"\b{_DAY} (?:of )?{_MONTH}", re.I),
     re.compile(r"(?P<month>\d{1,2})月(?P<day>\d{1,2})日"),
+    re.compile(r"\b(?P<month>0?[1-9]|1[0-2])/(?P<day>\d{1,2})(?=/\d{4})"),
     re.compile(r"\d{4}-(?P<month>\d\d)-(?P<day>\d\d)"),
 ]
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|[\n。！？]")
+_CLAUSE = re.compile(r"[,;:] |[，；—–]| - | (?:but|and|so) ")
 _SUPPOSES = re.compile(
     r"\b(?:if|once|when|after|until|unless|not|no|never)\b|n't|如果|未|没有|沒有", re.I
 )
 # The model makes no change and calls nobody, so it can never truthfully say that it did or will.
+# "We refund to your card" states a policy, and passes.
+_DO = (
+    "cancel|refund|issu|process|approv|credit|reimburs|updat|chang|escalat|forward|transferr?|pass"
+)
+_JUST = r"(?: \w+ly| just| now| already| gone ahead and| go ahead and| going to)*"
 _I_ACT = re.compile(
-    r"\b(?:I|we)(?:'ve|'ll| have| will|'m| am)?(?: \w+ly| just| now| already| gone ahead and)* "
-    r"(?:cancel|refund|issu|process|approv|credit|reimburs|updat|chang|escalat|forward|transferr?"
-    r"|pass|arrang)(?:e|l?ed|l?ing)?\b|我们?(?:已经?|已經|会|會|将|將)(?:为您|為您|帮您|幫您)?(?:退款|取消|修改|更改|转|轉)",
+    rf"\b(?:I|we)(?:'ve| have|'m| am|'re| are)?{_JUST} (?:{_DO})l?(?:ed|ing)\b"
+    rf"|\bI(?:'ll| will|'m| am){_JUST} (?:{_DO})e?\b"
+    r"|我们?(?:已经?|已經|会|會|将|將)(?:为您|為您|帮您|幫您)?(?:退款|取消|修改|更改|转|轉)",
     re.I,
 )
-_BEEN = r"(?:has been|have been|was|were|is|'s been)(?: \w+ly| now| already)*"
+_BEEN = r"(?:has been|have been|was|were|'s been|is now|is already)(?: \w+ly| now| already)*"
 _FINISHED = {
     "a refund": re.compile(
         rf"{_BEEN} (?:refunded|reimbursed|credited)|已(?:经|經)?(?:全[额額])?退款|退款(?:已|成功)"
-        rf"|\b(?:refund|money)\b.*{_BEEN} (?:issued|processed|approved|sent|completed?|on its way)",
+        rf"|\b(?:refund|money)\b.*{_BEEN} (?:issued|processed|approved|sent|completed?)"
+        r"|\brefund (?:is )?(?:approved|issued|complete)|\b(?:refund|money)\b.* is on its way"
+        r"|\byou(?:'ll| will) (?:receive|get|see|be refunded) (?:your |the |a refund of )?[$€£¥]",
         re.I,
     ),
-    "a cancellation": re.compile(rf"{_BEEN} cancell?ed|已(?:经|經)?被?取消", re.I),
+    "a cancellation": re.compile(rf"(?:{_BEEN}|\bis) cancell?ed|已(?:经|經)?被?取消", re.I),
     "a new address": re.compile(rf"address\b.*{_BEEN} (?:changed|updated)|地址已", re.I),
-    "a handover": re.compile(r"\b(?:colleague|agent|someone|team|person) will\b", re.I),
+    "a handover": re.compile(
+        r"\b(?:colleague|agent|someone|team|person) will "
+        r"(?:\w+ly )?(?:reply|respond|be in touch|contact|get back|look|reach|follow|review|call)",
+        re.I,
+    ),
 }
 
 
@@ -63,9 +79,11 @@ def _deeds(draft: Draft) -> list[str]:
             claimed.append("an action of its own")
         for deed, says_so in _FINISHED.items():
             said = says_so.search(sentence)
-            if said and not _SUPPOSES.search(sentence[: said.end()]):
-                record = draft.finished.get(deed)
-                if record is None or _missing(_amounts(sentence), _amounts(record)):
+            if said and not _SUPPOSES.search(_CLAUSE.split(sentence[: said.end()])[-1]):
+                # A record backs the claim only for its own order and amount.
+                named = _numbers(_without_dates(sentence))
+                records = draft.finished.get(deed, ())
+                if not any(not _missing(named, _numbers(record)) for record in records):
                     claimed.append(deed)
     return claimed
 

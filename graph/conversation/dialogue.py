@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
 from baton.vocabulary import Intent
+from graph.conversation.refunds import revised
 from graph.conversation.values import Choice, Errand, Focus, Said
 from graph.understanding import (
     CONFIDENT,
@@ -13,7 +14,6 @@ from graph.understanding import (
     is_withdrawal,
     read_address,
     read_answer,
-    read_items,
 )
 
 WRITES: tuple[Intent, ...] = ("refund_request", "cancel_order", "change_address")
@@ -26,10 +26,14 @@ _FILLER = frozenset(
     """a about actually ah and believe but can could do dollar dollars eur euro euros for hi how i
     id instead is it its just ll m make mean meant my no nope not number of oh ok okay on one only
     oops order please pls rather s should sorry thank thanks that the think this to usd wait was
-    what with wrong yeah yes you be bucks then""".split()  # noqa: SIM905
+    what with wrong yeah yes you be bucks then half whole full all everything""".split()  # noqa: SIM905
 )
 _CHINESE_FILLER = re.compile(
     "订单|訂單|单号|單號|不好意思|抱歉|不对|不對|应该|應該|改成|美元|[是的号號吧啊哦错錯了就那个個元块塊]"
+)
+_CORRECTS = re.compile(r"\b(?:just|only|meant?|instead|except|as well|too|also)\b|只|除了", re.I)
+_PART_OF_AN_ADDRESS = re.compile(
+    r"\b(?:zip|post ?code|apt|apartment|flat|unit|suite|street)\b", re.I
 )
 _ORDINALS = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3}
 _ORDINALS |= {"第一": 0, "第二": 1, "第三": 2, "第四": 3}
@@ -73,23 +77,53 @@ def in_context(read: Understanding, text: str, focus: Focus, *, is_open: bool) -
     fragment = all(word in _FILLER for word in words(_CHINESE_FILLER.sub(" ", text)))
     sure = read.confidence >= CONFIDENT and not fragment
     if errand and (errand.missing or is_open):
-        moved_on = sure and read.intent in REQUESTS and read.intent != errand.intent
-        # An address alone can look like anything, so only a wish for a person outranks it.
-        if errand.missing == "address" and read.intent != "talk_to_human":
-            moved_on = moved_on and read_address(text) is None
-        restated = sure and read.intent == errand.intent
-        asks_something = sure and read.intent == "question" and "?" in text
-        if not moved_on and not asks_something:
-            added = _answer(errand, read.slots, text) if errand.missing else {}
-            added = added or _correction(errand, read.slots, text, fragment or not sure or restated)
-            if added and not (restated and not errand.missing and read.slots.order_ids):
-                whole = _as(read, errand.intent, errand.slots.model_copy(update=added))
-                return whole.model_copy(update={"continues": True})
+        added = _added_to(errand, read if sure else None, read.slots, text, focus)
+        if added is not None:
+            whole = _as(read, errand.intent, errand.slots.model_copy(update=added))
+            return whole.model_copy(update={"continues": True})
     if not sure and (named := read.slots.order_ids or _long_numbers(read.slots, fragment)):
         return _as(read, "order_status", Slots(order_ids=named))
     if not sure and read.slots.ticket_id:
         return _as(read, "ticket_status", read.slots)
     return read
+
+
+def _added_to(
+    errand: Errand, sure: Understanding | None, slots: Slots, text: str, focus: Focus
+) -> dict[str, object] | None:
+    """What the message adds to the errand, or None if it is about something else."""
+    intent = sure.intent if sure else None
+    # "Will I get my money back?" is about the cancellation, whose own question answers it.
+    is_in_hand = (focus.order_id,) == errand.slots.order_ids and slots == Slots()
+    asks_about_money = intent in ("refund_request", "refund_status") and "?" in text
+    if errand.intent == "cancel_order" and is_in_hand and asks_about_money:
+        return {}
+    if _has_moved_on(errand, intent, text):
+        return None
+    if errand.missing and (answer := _answer(errand, slots, text)):
+        return answer
+    restated = intent == errand.intent
+    if restated and not errand.missing and slots.order_ids:
+        return None  # a whole new request
+    # Alone, "only the grill" reads as a question about a product.
+    is_short = len(words(text)) <= 8 or _CORRECTS.search(text)
+    has_detail = slots.amount is not None or revised(errand.said, text, errand.lines)
+    is_of_address = errand.intent == "change_address" and _PART_OF_AN_ADDRESS.search(text)
+    if intent is None or restated or (is_short and has_detail) or is_of_address:
+        return _correction(errand, slots, text) or None
+    return None
+
+
+def _has_moved_on(errand: Errand, intent: Intent | None, text: str) -> bool:
+    if intent == "talk_to_human" or (intent == "question" and "?" in text):
+        return True
+    # An address, or an order's number with an item, can look like any request.
+    if errand.missing == "address" and read_address(text):
+        return False
+    picks = errand.missing == "order" and any(c.order_id in text for c in errand.choices)
+    if picks and "?" not in text and not {"where", "cancel", "refund"} & {*words(text)}:
+        return False
+    return intent in REQUESTS and intent != errand.intent
 
 
 def _answer(errand: Errand, slots: Slots, text: str) -> dict[str, object]:
@@ -119,19 +153,33 @@ def _picked(choices: Sequence[Choice], slots: Slots, text: str) -> tuple[str, ..
     return tuple(choice.order_id for choice in named_items(text, choices))
 
 
-def _correction(errand: Errand, slots: Slots, text: str, plausible: bool) -> dict[str, object]:
-    if not plausible:
-        return {}
-    changes = _order(slots)
+def _correction(errand: Errand, slots: Slots, text: str) -> dict[str, object]:
+    changes = _other_order(errand, slots, text)
+    if changes and not slots.order_ids:
+        return changes  # the lone number was the order's, so it is no amount
     if errand.intent == "refund_request":
         changes |= _BY_ITEMS if _names_items(errand, slots, text) else _amount(slots, slots.numbers)
     elif errand.intent == "change_address" and (address := slots.address or read_address(text)):
         changes = {"address": address} | (changes if slots.address else {})
+    elif errand.intent == "change_address" and _PART_OF_AN_ADDRESS.search(text):
+        changes = {"address": None}  # patching one by guesswork could send a parcel astray
     return changes
 
 
+def _other_order(errand: Errand, slots: Slots, text: str) -> dict[str, object]:
+    """As in "sorry, 70013" and "70013, not 1003"."""
+    about_address = errand.intent == "change_address" and (
+        errand.missing == "address" or _PART_OF_AN_ADDRESS.search(text)
+    )
+    named = (*slots.order_ids, *_long_numbers(slots, not about_address))
+    meant = [
+        id for id in named if not re.search(rf"(?:\bnot|不是)\D{{0,8}}{re.escape(id)}", text, re.I)
+    ]
+    return {"order_ids": tuple(meant)} if meant else {}
+
+
 def _names_items(errand: Errand, slots: Slots, text: str) -> bool:
-    return slots.amount is None and read_items(text, errand.lines) != {}
+    return slots.amount is None and revised(errand.said, text, errand.lines) is not None
 
 
 def _order(slots: Slots) -> dict[str, object]:

@@ -9,7 +9,7 @@ from baton.errors import NotFound
 from baton.people import Person
 from baton.wording import Wording, clip
 from graph.conversation.dialogue import named_items
-from graph.conversation.refunds import RefundOf, lines_of, refund_of
+from graph.conversation.refunds import RefundOf, lines_of, refund_of, revised
 from graph.conversation.reports import refund_report, status_report
 from graph.conversation.values import Choice, Draft, Errand, Focus, Part, Proposed
 from graph.understanding import read_items
@@ -17,7 +17,7 @@ from tools.ledger import Ledger
 from tools.orders.access import Orders, ledger_target
 from tools.orders.balance import Balance, balance
 from tools.orders.order import Order
-from tools.orders.words import describe, summarise
+from tools.orders.words import describe, itemise, summarise
 
 MOST_CHOICES = 5
 MOST_ADDRESS = 300
@@ -31,7 +31,11 @@ _NOT_HERE = re.compile(
     r"|missing|[没沒未]有?收到",
     re.IGNORECASE,
 )
-_EITHER = re.compile(r"\b(or|not|instead|sorry|meant)\b|或|还是|還是|不是", re.I)
+_MONEY_BACK = re.compile(r"money back|refund|return|退[款货貨钱錢]", re.I)
+_CANCEL = re.compile(r"cancel|取消", re.I)
+_AND = r"[\s,&、，]*(?:and|also|and also|as well as|plus|和|跟|及)?\s*(?:order|订单|訂單)?[\s#]*"
+_ONLY = re.compile(r"\b(?:just|only|from|but keep|one of)\b|只", re.IGNORECASE)
+_PICKS_AN_ORDER = re.compile(r"\b(?:one|order)\W*$|\bwith\b|那[个個]", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -43,12 +47,7 @@ class Errands:
 
     async def run(self, part: Part, customer: Person, focus: Focus) -> tuple[Draft, Focus]:
         read, text = part.understanding, part.text
-        # An answer to "which order?" names no item, though it may sound as if it did.
-        earlier = focus.errand if read.continues else None
-        keeps_words = earlier and (
-            earlier.missing == "order" or read_items(text, earlier.lines) == {}
-        )
-        said = earlier.said if earlier and keeps_words else clip(text, 1000)
+        said = clip(_words_about(focus.errand, text) if read.continues else text, 1000)
         errand = Errand(intent=read.intent, slots=read.slots, said=said)
         named = errand.slots.order_ids[:MOST_CHOICES]
         if named:
@@ -133,6 +132,8 @@ class Errands:
         if errand.intent == "refund_status":
             return refund_report(order, await self.balance(order), self.say), None
 
+        if _is_a_return(errand, order):
+            errand = errand.model_copy(update={"intent": "refund_request"})
         slots = errand.slots.model_copy(update={"order_ids": (order.id,)})
         errand = errand.model_copy(update={"slots": slots, "lines": lines_of(order)})
         params: dict[str, object] = {"order_id": order.id, "currency": order.currency}
@@ -141,6 +142,9 @@ class Errands:
             if order.status == "pending" and not 0 < len(slots.address or "") <= MOST_ADDRESS:
                 return self._ask("address", "address", order, errand)
             params = {"order_id": order.id, "address": slots.address or ""}
+        elif errand.intent == "cancel_order" and _is_of_a_part(order, errand.said):
+            text = self.say("reply.only_whole_orders", order=order.id)
+            return Draft(text=text, offers_person=True, note=self.say("tried.part_cancel")), None
         elif errand.intent == "refund_request":
             asked = refund_of(order, slots, errand.said)
             if not isinstance(asked, RefundOf):
@@ -156,16 +160,13 @@ class Errands:
     def _ask(
         self, missing: str, question: str, order: Order, errand: Errand
     ) -> tuple[Draft, Errand]:
-        total = order.money(order.total)
+        total, items = order.money(order.total), itemise(order, self.say)
         text = self.say(
-            f"ask.{question}",
-            order=order.id,
-            total=total,
-            currency=order.currency,
-            items=describe(order, self.say),
+            f"ask.{question}", order=order.id, total=total, currency=order.currency, items=items
         )
         slots = errand.slots.model_copy(update={"currency": None})
-        draft = Draft(text=text, asks=True, note=self.say(f"tried.asked_{missing}"))
+        note = self.say(f"tried.asked_{missing}")
+        draft = Draft(text=text, asks=True, note=note, evidence=(items,))
         return draft, errand.model_copy(update={"missing": missing, "slots": slots})
 
     def _which(self, errand: Errand, choices: tuple[Choice, ...], total: int) -> Draft:
@@ -214,10 +215,33 @@ class Errands:
         return balance(order, tuple(entry.claim for entry in entries))
 
 
+def _is_a_return(errand: Errand, order: Order) -> bool:
+    """Only the order shows whether "I don't want it, I'd like my money back" is a cancellation."""
+    wants_money = _MONEY_BACK.search(errand.said) and not _CANCEL.search(errand.said)
+    return errand.intent == "cancel_order" and order.status == "delivered" and bool(wants_money)
+
+
+def _words_about(earlier: Errand | None, text: str) -> str:
+    """The words that name the items, once this message has been added to the errand."""
+    if earlier is None:
+        return text
+    if earlier.missing == "order":  # "the lamp one" picks an order, and names no item
+        return earlier.said if _PICKS_AN_ORDER.search(text) else f"{earlier.said}, {text}"
+    return revised(earlier.said, text, earlier.lines) or earlier.said
+
+
+def _is_of_a_part(order: Order, text: str) -> bool:
+    named = read_items(text, lines_of(order))
+    is_all = named == {item.id: item.quantity for item in order.items}
+    return bool(named and not is_all and order.status == "pending" and _ONLY.search(text))
+
+
 def _is_for_each(part: Part) -> bool:
     """As in "cancel 1003 and 1005". One amount for two orders is a question to ask instead."""
     read = part.understanding
-    return read.intent in KINDS and read.slots.amount is None and not _EITHER.search(part.text)
+    joined = _AND.join(map(re.escape, read.slots.order_ids))
+    is_list = re.search(joined, part.text, re.IGNORECASE)
+    return read.intent in KINDS and read.slots.amount is None and bool(is_list)
 
 
 def _for_order(part: Part, order_id: str) -> Part:

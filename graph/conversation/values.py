@@ -87,7 +87,8 @@ class Draft(Value):
     order: str | None = None  # for staff: the order under discussion
     for_staff: str | None = None  # a reply too doubtful to send unread
     evidence: tuple[str, ...] = ()  # the tool results that the text may quote
-    finished: dict[str, str] = {}  # the deeds that those results show, with their amounts
+    # The deeds that those results show, each with its order and amount.
+    finished: dict[str, tuple[str, ...]] = {}
     model_text: str = ""  # the part of the text that an LLM wrote
 
     @property

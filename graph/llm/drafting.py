@@ -1,5 +1,6 @@
 """The business agent's use of an LLM: a tool-calling agent that drafts one reply."""
 
+import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
@@ -21,6 +22,7 @@ from graph.llm.model import Meter, Model, ModelOptions, Nonsense, as_script
 from graph.llm.toolbox import Toolbox
 
 LONGEST_REPLY = 1000
+_OFFERS_PERSON = re.compile(r"(?:\b(?:person|colleague|human|agent)\b|人工|同事)[^.。]*[?？]$")
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,7 @@ class Drafter:
             return None
         box = Toolbox(self.errands, self.answers, part, focus, brief.context)
         try:
-            text = await self._run(box, brief)
+            text = _as_plain_text(await self._run(box, brief))
         except _GaveUp:
             return None
         if box.settled:
@@ -93,14 +95,16 @@ class Drafter:
         if box.orders_read:
             focus = focus.model_copy(update={"order_id": box.orders_read[-1].id})
         link = next((link for link in box.links if link.url in text), None)
-        if link and text.endswith(link.url):
-            text = text.removesuffix(link.url).rstrip(" \n:")
+        if link:  # it is shown under the text
+            text = text.replace(f" ({link.url})", "").removesuffix(link.url).rstrip(" \n:")
         if link is None and box.links and part.understanding.intent == "question":
             link = box.links[0]
         draft = Draft(
             text=text,
             link=link,
             model_text=text,
+            asks=text.endswith(("?", "？")),
+            offers_person=bool(_OFFERS_PERSON.search(text)),
             note=self.say("tried.model", model=self.model.name),
             order=box.order_in_hand(),
             evidence=tuple(box.evidence),
@@ -132,3 +136,9 @@ class Drafter:
         finally:
             var_child_runnable_config.reset(outer)
         return str(result["messages"][-1].text).strip()
+
+
+def _as_plain_text(reply: str) -> str:
+    """Models write Markdown even when asked not to."""
+    unlinked = re.sub(r"\[([^\]]*)\]\((\S+?)\)", r"\1 (\2)", reply)
+    return re.sub(r"\*\*|`|^#+ ", "", unlinked, flags=re.MULTILINE)

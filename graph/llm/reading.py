@@ -77,9 +77,12 @@ def _filled(slots: Slots, reading: Reading, text: str) -> Slots:
     tokens = re.findall(r"[A-Z0-9-]+", text.upper())
     if not slots.order_ids and order_id in tokens:
         found["order_ids"] = (order_id,)
-    numbers = set(re.findall(r"[0-9]+(?:\.[0-9]+)?", text)) - {*slots.order_ids, order_id}
+    amount = (reading.amount or "").strip("$€£¥ ")
     unsaid = slots.amount is None and not slots.whole and not slots.half
-    if unsaid and (amount := (reading.amount or "").strip("$€£¥ ")) in numbers:
+    # Not a quantity, a percentage or a price that the rules have passed over.
+    as_a_sum = rf"(?<![\d.$€£¥]){re.escape(amount)}(?= (?:off|back|bucks|quid)\b|[?.!]*$)"
+    is_number = re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", amount) and amount != order_id
+    if unsaid and is_number and amount not in slots.order_ids and re.search(as_a_sum, text):
         found["amount"] = Decimal(amount)
     address = " ".join((reading.address or "").split())
     if not slots.address and address and address.lower() in " ".join(text.lower().split()):

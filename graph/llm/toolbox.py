@@ -37,7 +37,7 @@ class Toolbox:
     context: TurnContext
     evidence: list[str] = field(default_factory=list)
     links: list[Link] = field(default_factory=list)
-    finished: dict[str, str] = field(default_factory=dict)
+    finished: dict[str, tuple[str, ...]] = field(default_factory=dict)
     orders_read: list[Order] = field(default_factory=list)
     settled: tuple[Draft, Focus] | None = None  # by a tool, in Baton's own words
 
@@ -45,8 +45,8 @@ class Toolbox:
         reading: list[Tool] = [self.search_help]
         reading += [self.list_orders, self.get_order] if self.errands else []
         ending: list[Tool] = [self.ticket_status, self.cannot_answer]
-        if self.errands and self.part.understanding.intent in WRITES:
-            ending.append(self.propose_change)
+        if self.part.understanding.intent in WRITES:
+            ending = [self.propose_change]
         return [
             StructuredTool.from_function(coroutine=tool, return_direct=tool in ending)
             for tool in (*reading, *ending)
@@ -92,16 +92,10 @@ class Toolbox:
         self.settled = await self.answers.missed(self.part.text, kind), self.focus
         return "Done."
 
-    async def propose_change(self, order_id: str | None = None) -> str:
-        """Ask the customer to confirm the change they asked for. Ends your turn.
-
-        Give the order's id only if it is clear which order they mean.
-        """
-        focus = self.focus
-        if order_id and not focus.order_id:  # what the customer named or discussed comes first
-            focus = focus.model_copy(update={"order_id": clip(order_id.strip("# "), 64)})
+    async def propose_change(self) -> str:
+        """Ask the customer to confirm the change they asked for, or which order. Ends your turn."""
         if self.errands:
-            self.settled = await self.errands.run(self.part, self.context.customer, focus)
+            self.settled = await self.errands.run(self.part, self.context.customer, self.focus)
         return "Done."
 
     def order_in_hand(self) -> str | None:
@@ -134,11 +128,10 @@ class Toolbox:
             names,
             *(str(item.quantity) for item in order.items),
         ]
-        if held.refunded:
-            paid = say.show(order.money(held.refunded))
-            self.finished["a refund"] = f"{self.finished.get('a refund', '')} {paid}"
-        if order.status == "cancelled":
-            self.finished["a cancellation"] = str(facts["total"])
+        deeds = {"a refund": held.refunded, "a cancellation": order.status == "cancelled"}
+        record = f"{order.id} {say.show(order.money(held.refunded))}"
+        for deed in (deed for deed, is_done in deeds.items() if is_done):
+            self.finished[deed] = (*self.finished.get(deed, ()), record)
         return dict(facts)
 
 

@@ -165,3 +165,23 @@ def test_a_model_that_cannot_be_opened_stops_the_start(name, monkeypatch, tmp_pa
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
     with pytest.raises(SetupError, match=r"^LLM_MODEL: "):
         open_chat_model("LLM_MODEL", name)
+
+
+async def test_a_models_markdown_is_sent_as_plain_text_and_its_offer_can_be_taken(world, model):
+    model.reads("question")
+    model.drafts(
+        Use("search_help", {"query": "how long does shipping take"}),
+        "**3 to 5 days**, see [this](https://help.example.com/shipping). Shall I get a person?",
+    )
+    chat = world.chat()
+
+    reply = await chat.say("when do things usually turn up?")
+
+    assert reply.blocks[0]["text"]["text"] == "3 to 5 days, see this. Shall I get a person?"
+    assert "to the team" in (await chat.say("yes")).shown
+
+
+async def test_a_quantity_is_not_taken_for_an_amount_because_the_model_says_so(world, model):
+    model.reads("refund_request", amount="1")
+    model.drafts(Use("propose_change"))
+    assert "$120.00" in (await world.chat().say("refund 1 lamp on order 1001")).shown

@@ -9,7 +9,7 @@ EVIDENCE = ("Order 1002 came to $1,064.00", "December 27, 2026", "$20.00", "http
 
 
 def claims(text, **finished):
-    done = {deed.replace("_", " "): record for deed, record in finished.items()}
+    done = {deed.replace("_", " "): (record,) for deed, record in finished.items()}
     return unbacked_claims(
         Draft(text=text, model_text=text, evidence=EVIDENCE, finished=done), "T-7"
     )
@@ -22,6 +22,8 @@ def claims(text, **finished):
         "1. Note ticket T-7\n2. Wait until December 27th",
         "Once an order has been cancelled, the money comes back.",
         "It has not been refunded.",
+        "We refund to your card. The money is refunded there, and our team will email you.",
+        "It should arrive by 12/27/2026.",
     ],
 )
 def test_a_fact_passes_however_it_is_spelt(text):
@@ -40,6 +42,11 @@ def test_a_fact_passes_however_it_is_spelt(text):
         ("我已为您退款。", "an action of its own"),
         ("Your order has been cancelled.", "a cancellation"),
         ("Your refund of $20.00 has been issued.", "a refund"),
+        ("No problem, your refund of $20.00 has been issued.", "a refund"),
+        ("Don't worry, order 1002 has been cancelled.", "a cancellation"),
+        ("Refund approved!", "a refund"),
+        ("You will receive $20.00 shortly.", "a refund"),
+        ("Claim it at refunds.example.net/claim", "refunds.example.net/claim"),
         ("A colleague will be in touch.", "a handover"),
     ],
 )
@@ -50,3 +57,4 @@ def test_what_no_record_holds_is_named(text, claim):
 def test_a_finished_refund_backs_only_its_own_amount():
     assert claims("$20.00 was refunded.", a_refund="$20.00") == []
     assert claims("$1,064.00 was refunded.", a_refund="$20.00") == ["a refund"]
+    assert claims("Order 1002 was cancelled.", a_cancellation="1003") == ["a cancellation"]

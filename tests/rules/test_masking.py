@@ -12,6 +12,13 @@ from baton.masking import mask_with_passwords
         ("卡号4111111111111111谢谢", "卡号[card number hidden]谢谢"),
         ("order 1001 4111 1111 1111 1111 12/28", "order 1001 [card number hidden] 12/28"),
         ("key sk_live_abcdefghijkl1234", "key [hidden]"),
+        (
+            "the card for the order is 4111111111111111",
+            "the card for the order is [card number hidden]",
+        ),
+        ("my order: 4111\xa01111\n1111 1111", "my order: [card number hidden]"),
+        ("security code on my card is 123", "security code on my card is [hidden]"),
+        ("my password for the site is Hunter22!", "my password for the site is [hidden]"),
         ("password: swordfish", "password: [hidden]"),
         ("密码是abc123", "密码是[hidden]"),
     ],

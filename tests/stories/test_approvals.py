@@ -320,10 +320,11 @@ async def test_never_mind_about_something_else_leaves_the_approval_alone(world, 
 async def test_an_escalated_request_can_be_changed_until_someone_takes_over(world):
     chat = world.chat()
     await chat.request("refund $250 on order 1004")
+    assert "has shipped" in (await chat.say("and where is order 1002?")).shown
     await chat.say_unanswered("the stain is in the middle")
     assert "has written since" in world.under(world.card("approve"))
 
-    await chat.say("actually make it $40 instead")
+    await chat.say("actually make it a $40 refund on order 1004 instead")
     await chat.say("yes")
 
     assert world.paid == [("1004", "40.00")]

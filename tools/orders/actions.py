@@ -13,7 +13,7 @@ from baton.wording import Wording, clip
 from tools.orders.access import SHOP, Orders, ledger_target
 from tools.orders.balance import Balance, balance
 from tools.orders.order import Backend, Order
-from tools.orders.words import describe, summarise
+from tools.orders.words import LONGEST_LIST, describe, summarise
 from tools.policy import Facts, Policy, Row, first_match, total
 
 REASON = "Requested by the customer"
@@ -155,7 +155,7 @@ class Refund(OrderAction[PaymentParams]):
             for item in order.items
             if item.id in params.items
         ]
-        goods = clip(", ".join(item.counted for item in named), 300)
+        goods = clip(", ".join(item.counted for item in named), LONGEST_LIST)
         table = "item_refund" if named else "refund"
         return self._assessment(table, exact, order, held, ruling, exact.money, goods=goods)
 

@@ -1,12 +1,28 @@
 """An order in a few words."""
 
+from collections import Counter
+
 from baton.wording import Wording, clip
 from tools.orders.order import Order
+
+LONGEST_LIST = 1000
 
 
 def describe(order: Order, say: Wording) -> str:
     """What tells a customer which order is meant."""
     return clip(order.contents, 120) or say.show(order.money(order.total))
+
+
+def itemise(order: Order, say: Wording) -> str:
+    """Every line, for a customer to choose from. Lines of one name need more to tell them apart."""
+    names = Counter(item.name for item in order.items)
+    lines = (
+        say("ask.line", name=item.counted, id=item.id, price=order.money(item.price))
+        if names[item.name] > 1
+        else item.counted
+        for item in order.items
+    )
+    return clip(", ".join(lines), LONGEST_LIST) or describe(order, say)
 
 
 def summarise(order: Order, say: Wording) -> str:

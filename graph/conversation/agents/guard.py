@@ -76,7 +76,9 @@ class GuardAgent:
     async def _unclear(self, turn: Turn, read: Understanding, focus: Focus) -> Draft:
         if read.language == "other":
             return Draft(text=self.say("reply.language"), needs_person="language")
-        if cited := await self.answers.cited(turn.text):
+        # While a question of the bot's is open, only a question of theirs calls for an article.
+        may_cite = not turn.confirming or turn.text.endswith(("?", "？"))
+        if may_cite and (cited := await self.answers.cited(turn.text)):
             return cited
         note = self.say("tried.unclear")
         if turn.confirming:
