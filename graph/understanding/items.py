@@ -28,7 +28,8 @@ _MEASURE = "[个件只盏条张把套台双本瓶盒对支块]"
 _COUNT_BEFORE = pattern(rf"""
     {_COUNT}(?: ?[x×] ?| ?{_MEASURE} ?
     |(?: (?:units?|pieces?|pcs))?(?: (?:out )?of(?: the| my| those| these)?(?: \d+| two| three)?)?
-    (?: [$€£]\d[\d.]*)?(?: (?!(?:for|on|from|off|back|dollars?|bucks|euros?|usd|and|the|days?|weeks?)\b)[a-z]+)? )$
+    (?: [$€£]\d[\d.]*)?
+    (?: (?!(?:for|on|from|off|back|dollars?|bucks|euros?|usd|and|the|days?|weeks?)\b)[a-z]+)? )$
 """)
 _COUNT_AFTER = pattern(rf"""
     ^ ?(?:\(?(?:[x×*]|qty:?|quantity:?) ?(\d{{1,2}})\b|只?退?(?:其中)?{_COUNT}{_MEASURE})
