@@ -69,6 +69,7 @@ async def working(
         concurrency=options.conversations,
         redelivery_timeout=timedelta(seconds=options.lease_seconds),
         reconnection_delay=timedelta(seconds=1),
+        minimum_check_interval=timedelta(milliseconds=100),
     )
     # Leaving the worker waits for its running tasks.
     async with asyncio.TaskGroup() as group, worker:
