@@ -1,0 +1,1 @@
+"""The cancel and return tasks of tau-bench's retail shop, played as whole conversations."""
