@@ -10,10 +10,13 @@ from pydantic import BaseModel, Field
 
 from baton.errors import Unavailable
 from baton.vocabulary import Category, Intent, Priority, Sentiment
+from graph.conversation.dialogue import REQUESTS
 from graph.conversation.values import Said
 from graph.llm import prompts
 from graph.llm.model import Meter, Model, Nonsense, as_script
-from graph.understanding import Slots, Understanding
+from graph.understanding import Slots, Understanding, read_address
+
+PLAIN = 0.9
 
 
 class Reading(BaseModel):
@@ -53,10 +56,12 @@ class Reader:
             reading = await self.model.call(ask, meter)
         except Unavailable:
             return local
+        # A plain request stands, since a weak model is as sure of a wrong reading as of a right.
+        reader = local if local.intent in REQUESTS and local.confidence >= PLAIN else reading
         return local.model_copy(
             update={
-                "intent": reading.intent,
-                "confidence": reading.confidence,
+                "intent": reader.intent,
+                "confidence": reader.confidence,
                 "slots": _filled(local.slots, reading, text),
                 "category": reading.category,
                 # A model may add a reason to fetch a person, but never take one away.
@@ -75,7 +80,7 @@ def _filled(slots: Slots, reading: Reading, text: str) -> Slots:
     found: dict[str, object] = {}
     order_id = (reading.order_id or "").strip("# ").upper()
     tokens = re.findall(r"[A-Z0-9-]+", text.upper())
-    if not slots.order_ids and order_id in tokens:
+    if not slots.order_ids and order_id in tokens and re.search(r"\d", order_id):
         found["order_ids"] = (order_id,)
     amount = (reading.amount or "").strip("$€£¥ ")
     unsaid = slots.amount is None and not slots.whole and not slots.half
@@ -85,6 +90,10 @@ def _filled(slots: Slots, reading: Reading, text: str) -> Slots:
     if unsaid and is_number and amount not in slots.order_ids and re.search(as_a_sum, text):
         found["amount"] = Decimal(amount)
     address = " ".join((reading.address or "").split())
-    if not slots.address and address and address.lower() in " ".join(text.lower().split()):
+    if (
+        not slots.address
+        and read_address(address)
+        and address.lower() in " ".join(text.lower().split())
+    ):
         found["address"] = address
     return slots.model_copy(update=found)

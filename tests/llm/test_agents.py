@@ -185,3 +185,9 @@ async def test_a_quantity_is_not_taken_for_an_amount_because_the_model_says_so(w
     model.reads("refund_request", amount="1")
     model.drafts(Use("propose_change"))
     assert "$120.00" in (await world.chat().say("refund 1 lamp on order 1001")).shown
+
+
+async def test_a_plain_request_stands_whatever_the_model_makes_of_it(world, model):
+    model.reads("smalltalk", confidence=1)
+    model.drafts(Use("propose_change"))
+    assert "I'll cancel order 1003" in (await world.chat().say("please cancel order 1003")).shown
