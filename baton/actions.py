@@ -28,6 +28,7 @@ class Ruling(Value):
     decision: Decision
     row: str
     reason: str = ""  # of a denial, in words for the customer
+    basis: dict[str, Any] | None = None  # the facts that the rows were tried on, for a backtest
 
 
 class Assessment(Value):
@@ -36,6 +37,7 @@ class Assessment(Value):
     ruling: Ruling
     params: dict[str, Any]  # with nothing left open, so that what is confirmed is exact
     amount: Money | None = None  # the money that it moves
+    at_stake: Money | None = None  # with what the target has had already; it picks the approvers
     editable: bool = False
     # Paid by other means. If this rises, an approval was given on old facts and is asked again.
     paid_elsewhere: Decimal = Decimal(0)

@@ -1,5 +1,7 @@
 """Every Redis key that Baton writes. docs/storage.md gives the bound on each."""
 
+from datetime import date
+
 PREFIX = "baton"
 
 FORMAT = f"{PREFIX}:format"
@@ -13,6 +15,14 @@ TICKET_COUNTER = f"{PREFIX}:ticket-counter"
 LEDGER_VERSION = f"{PREFIX}:ledger-version"
 AUTOMATIC_TODAY = f"{PREFIX}:automatic-today"
 PAUSED = f"{PREFIX}:paused"
+TICKETS = f"{PREFIX}:tickets"
+QUEUE = f"{PREFIX}:queue"
+OVERDUE = f"{PREFIX}:overdue"
+AWAY = f"{PREFIX}:away"
+ROTATION = f"{PREFIX}:rotation"
+LINKS = f"{PREFIX}:links"
+WEEKLY_POST = f"{PREFIX}:weekly-post"
+DEMO_CLOCK = f"{PREFIX}:demo-clock"
 SAMPLE_SHOP = f"{PREFIX}:sample-shop"
 SEARCH_CHECKPOINTS = f"{PREFIX}:search-checkpoint"
 SEARCH_WRITES = f"{PREFIX}:search-write"
@@ -32,6 +42,10 @@ def outbox(conversation_id: str) -> str:
 
 def alias(name: str) -> str:
     return f"{PREFIX}:alias:{name}"
+
+
+def run(name: str) -> str:
+    return f"{PREFIX}:run:{name}"
 
 
 def seen(event_id: str) -> str:
@@ -60,6 +74,14 @@ def money_audit(ticket_id: str) -> str:
 
 def tickets_of(person_id: str) -> str:
     return f"{PREFIX}:tickets-of:{person_id}"
+
+
+def held_by(person_id: str) -> str:
+    return f"{PREFIX}:held-by:{person_id}"
+
+
+def figures(day: date) -> str:
+    return f"{PREFIX}:figures:{day.isoformat()}"
 
 
 def ledger(target: str) -> str:

@@ -1,3 +1,5 @@
+from hashlib import sha256
+
 from baton.model import Value
 
 
@@ -15,3 +17,8 @@ class Person(Value):
 
     def is_same(self, other: "Person") -> bool:
         return self.id == other.id or self.has_address(other.email)
+
+
+def pseudonym(person: Person) -> str:
+    """Tells one customer's figures from another's. `baton forget` removes it."""
+    return sha256((person.email or person.id).lower().encode()).hexdigest()[:16]

@@ -89,7 +89,7 @@ class Wording:
             if not self.has(key):
                 raise SetupError(
                     f"baton.toml: {where}.{key} is not a sentence of Baton's. "
-                    "Use a key from baton/locales/en.toml."
+                    "Use a key from baton/locales/."
                 )
             allowed = blanks(self._catalogues[TEAM][key])
             if not _fits(sentence, allowed):
@@ -125,8 +125,11 @@ def _show(value: object, language: str) -> str:
 
 
 def _shipped(language: str) -> dict[str, str]:
-    catalogue = files("baton") / "locales" / f"{language}.toml"
-    return _flatten(tomllib.loads(catalogue.read_text(encoding="utf-8")))
+    """A catalogue may come in several files, such as en.toml and en.staff.toml."""
+    folder = (files("baton") / "locales").iterdir()
+    parts = sorted((part for part in folder if part.name.startswith(f"{language}.")), key=str)
+    tables = (_flatten(tomllib.loads(part.read_text(encoding="utf-8"))) for part in parts)
+    return {key: sentence for table in tables for key, sentence in table.items()}
 
 
 def _flatten(tables: Tables) -> dict[str, str]:

@@ -33,7 +33,7 @@ from bot.slack.messages import MessageIntake
 from bot.slack.sender import SlackSender
 from graph.checkpoints.choice import Saver, open_saver
 from graph.llm.model import MODEL
-from handover.events import Place
+from handover.places import Place
 from handover.status import StatusAnswers
 from handover.store import TicketStore
 from tools.breaker import Breaker

@@ -10,6 +10,7 @@ from handover.alerts import outage_notice
 from handover.cards import handover_name
 from handover.clicks import Clicks
 from handover.events import (
+    Announcement,
     CardDeleted,
     Clicked,
     Event,
@@ -57,6 +58,8 @@ class Desk:
     async def _handle(self, event: Event, fence: Fence, ahead: Lookahead) -> Changes:
         if isinstance(event, OutageChanged):
             return Changes(None, outgoing=[outage_notice(event.report, self.say)])
+        if isinstance(event, Announcement):
+            return Changes(None, outgoing=[Outgoing(content=event.content)])
         work = await self._open(event, fence, ahead)
         if work is None:
             return self._without_ticket(event)

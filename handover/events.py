@@ -7,17 +7,11 @@ from pydantic import AfterValidator, Field, TypeAdapter
 
 from baton.masking import mask, mask_with_passwords
 from baton.model import Value
+from handover.messages import Content
+from handover.places import Place
 from tools.breaker import OutageReport
 
 Masked = Annotated[str, AfterValidator(mask)]
-
-
-class Place(Value):
-    """Where messages go. Only its platform reads the channel and the thread."""
-
-    platform: str
-    channel: str
-    thread: str | None = None
 
 
 class Written(Value):
@@ -88,8 +82,16 @@ class OutageChanged(Value):
     report: OutageReport
 
 
+class Announcement(Value):
+    """Something for the staff channel that belongs to no ticket."""
+
+    type: Literal["announcement"] = "announcement"
+    id: str
+    content: Content
+
+
 Event = Annotated[
-    Written | StaffTalk | Clicked | Tick | CardDeleted | Undelivered | OutageChanged,
+    Written | StaffTalk | Clicked | Tick | CardDeleted | Undelivered | OutageChanged | Announcement,
     Field(discriminator="type"),
 ]
 EVENTS: TypeAdapter[Event] = TypeAdapter(Event)

@@ -8,7 +8,8 @@ from typing import Protocol, TypeGuard
 
 from baton.people import Person
 from graph.action.state import Objection
-from handover.events import Clicked, Event, Place, StaffTalk, Written
+from handover.events import Clicked, Event, StaffTalk, Written
+from handover.places import Place
 from handover.ticket import Proposal, Ticket
 from handover.withdrawals import withdrawn_by
 

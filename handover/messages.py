@@ -8,7 +8,7 @@ from pydantic import Field
 
 from baton.model import Value
 from graph.conversation.values import Link
-from handover.events import Place
+from handover.places import Place
 
 # What one message may hold, so that it fits every platform even after escaping.
 MESSAGE_LENGTH = 2000

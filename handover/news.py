@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
+from baton.people import pseudonym
 from graph.action.graph import ActionRun
 from graph.action.state import Progress
 from handover.cards import approval_card, approval_name
@@ -113,6 +114,10 @@ class News:
             confirmed=progress.confirmed,
             amount=str(assessment.amount) if assessment and assessment.amount else None,
             policy=assessment.ruling.row if assessment else None,
+            ruling=assessment.ruling.decision if assessment else None,
+            basis=assessment.ruling.basis if assessment else None,
+            payer=pseudonym(proposal.customer),
+            automatic=not progress.needs_staff,
             receipt=progress.receipt.id if progress.receipt else None,
             cause=progress.cause or None,
             path=run.path,

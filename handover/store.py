@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from redis.asyncio import Redis
 
 from baton import keys
+from handover.figures import counting
 from handover.ticket import Ticket
 from handover.timeline import Entry
 from tools.fence import Command, Fence
@@ -53,11 +54,13 @@ class TicketStore:
 
 def saving(ticket: Ticket, entries: Sequence[Entry]) -> Iterator[Command]:
     yield "SET", keys.ticket(ticket.id), ticket.model_dump_json()
+    yield "ZADD", keys.TICKETS, ticket.opened_at.timestamp(), ticket.id
     index = keys.tickets_of(ticket.customer.id)
     yield "ZADD", index, ticket.active_at.timestamp(), ticket.id
     yield "ZREMRANGEBYRANK", index, 0, -TICKETS_LISTED - 1
     for entry in entries:
         yield from appending(ticket.id, entry)
+        yield from counting(ticket.id, entry)
 
 
 def appending(ticket_id: str, entry: Entry) -> Iterator[Command]:

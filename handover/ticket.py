@@ -16,8 +16,9 @@ from baton.wording import TEAM
 from graph.action.state import Progress, Stage, Verb, Waiting
 from graph.conversation.values import HandoverReason, Said
 from graph.understanding import Understanding
-from handover.events import Event, Place
+from handover.events import Event
 from handover.messages import Content
+from handover.places import Place
 
 FORMAT = 1
 Status = Literal[

@@ -27,6 +27,15 @@ Kind = Literal[
     "withheld",
     "undelivered",
     "set_aside",
+    "reopened",
+    "assign",
+    "release",
+    "link",
+    "corrected",
+    "draft",
+    "response",
+    "breach",
+    "rating",
 ]
 
 
@@ -36,7 +45,7 @@ class Entry(Value):
     by: str = ""  # a name
     by_id: str = ""
     text: str = ""
-    message: str | None = None  # the outgoing message that it is about
+    message: str | None = None  # the id of the message, incoming or outgoing, that it is about
     details: dict[str, Any] = Field(default_factory=dict)
 
 

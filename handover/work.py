@@ -8,9 +8,10 @@ from baton.people import Person
 from baton.wording import Wording, clip
 from graph.action.state import ActionContext
 from graph.conversation.values import Said
-from handover.events import Event, Place
+from handover.events import Event
 from handover.lookahead import Lookahead
 from handover.messages import Content, Outgoing, in_pieces
+from handover.places import Place
 from handover.ticket import Proposal, Ticket
 from handover.timeline import Entry, Kind
 from tools.fence import Fence

@@ -119,15 +119,16 @@ class Autonomy:
     ) -> Ruling:
         if ruling.decision != "auto_approve":
             return ruling
+        cap = self.daily_cap.get(amount.currency, 0) if amount else 0
         if not self.allowed:
-            return Ruling(decision="needs_approval", row="Automatic approval is off")
-        if paused:
-            return Ruling(decision="needs_approval", row="Automatic writes are paused")
-        if amount and total((*today, amount), amount.currency) > self.daily_cap.get(
-            amount.currency, 0
-        ):
-            return Ruling(decision="needs_approval", row="The daily cap on automatic payments")
-        return ruling
+            why = "Automatic approval is off"
+        elif paused:
+            why = "Automatic writes are paused"
+        elif amount and total((*today, amount), amount.currency) > cap:
+            why = "The daily cap on automatic payments"
+        else:
+            return ruling
+        return ruling.model_copy(update={"decision": "needs_approval", "row": why})
 
 
 def total(amounts: tuple[Money, ...], currency: str) -> Decimal:

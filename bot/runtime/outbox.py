@@ -23,9 +23,10 @@ from baton.errors import BatonError, FenceLost, OutcomeUnknown, Refused, Unavail
 from bot.runtime.inbox import naming
 from bot.runtime.platform import Gone, Misconfigured, Platform, Unreachable
 from bot.runtime.problems import Problems
-from handover.events import Place, Undelivered
+from handover.events import Undelivered
 from handover.lookahead import Lookahead
 from handover.messages import Outgoing
+from handover.places import Place
 from handover.store import TicketStore, appending
 from handover.timeline import Entry, Kind
 from tools.fence import Command, Fence

@@ -4,8 +4,8 @@ from datetime import datetime
 from typing import Protocol
 
 from baton.errors import BatonError
-from handover.events import Place
 from handover.messages import Outgoing
+from handover.places import Place
 
 
 class Gone(BatonError):

@@ -14,7 +14,7 @@ from baton.people import Person
 from baton.wording import clip
 from bot.runtime.platform import Misconfigured, Unreachable
 from bot.slack.api import PLATFORM, Json, read
-from handover.events import Place
+from handover.places import Place
 
 log = structlog.get_logger()
 PROFILE_SECONDS = 60

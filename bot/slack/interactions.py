@@ -16,10 +16,11 @@ from bot.slack.api import PLATFORM, Json, write
 from bot.slack.blocks import FORM_FIELD, blocks, fallback, modal
 from bot.slack.directory import Directory, person_id
 from bot.slack.markup import escape, storable, to_plain
-from handover.events import Clicked, Place
+from handover.events import Clicked
 from handover.forms import FORM_VERBS, check_form, form_for
 from handover.messages import Content
 from handover.permissions import NotAllowed
+from handover.places import Place
 from handover.status import StatusAnswers
 from handover.store import TicketStore
 from handover.ticket import Ticket

@@ -17,8 +17,9 @@ from bot.slack.api import PLATFORM, Json, read, write
 from bot.slack.directory import Directory, person_id
 from bot.slack.markup import mentioned, to_plain
 from bot.slack.sender import alias, mark_of
-from handover.events import CardDeleted, Place, StaffTalk, Written
+from handover.events import CardDeleted, StaffTalk, Written
 from handover.lookahead import reply_in
+from handover.places import Place
 
 BY_A_PERSON = (None, "thread_broadcast", "file_share", "me_message")
 SLACKBOT = "USLACKBOT"

@@ -13,8 +13,8 @@ from bot.slack.api import PLATFORM, Json, read, write
 from bot.slack.blocks import blocks, fallback
 from bot.slack.directory import user_id
 from bot.slack.markup import link
-from handover.events import Place
 from handover.messages import Outgoing
+from handover.places import Place
 
 POSTED = "baton_message"  # the type of the metadata that marks our posts
 CLOCKS_DIFFER = timedelta(minutes=2)

@@ -5,6 +5,8 @@ from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import TypeVar
 
+from pydantic_core import to_jsonable_python
+
 from baton.actions import Action, Assessment, Exposure, Receipt, Ruling
 from baton.model import Value
 from baton.money import Money
@@ -24,7 +26,7 @@ class OrderParams(Value):
 
 
 class PaymentParams(OrderParams):
-    currency: str
+    currency: str | None = None  # None is the order's own; assessing fills it in
     amount: Decimal | None = None  # None asks for all that is left; assessing fills it in
     items: dict[str, int] = {}  # quantities by line, where the customer named any
 
@@ -75,8 +77,9 @@ class OrderAction(Action[P, Order]):
             automatic=automatic,
         )
         row = first_match(rows, facts)
+        basis = to_jsonable_python(facts)
         if row.decision != "deny":
-            return Ruling(decision=row.decision, row=row.name)
+            return Ruling(decision=row.decision, row=row.name, basis=basis)
         reason = self.say(
             f"denied.{row.reason}",
             order=order.id,
@@ -85,7 +88,7 @@ class OrderAction(Action[P, Order]):
             event=self.say("order.was_delivered" if order.delivered_at else "order.was_placed"),
             state=self.say(f"order_state.{order.status}"),
         )
-        return Ruling(decision="deny", row=row.name, reason=reason)
+        return Ruling(decision="deny", row=row.name, reason=reason, basis=basis)
 
     def _impossible(self, why: str, order: Order, **values: object) -> Ruling:
         """A denial that no policy can lift."""
@@ -121,6 +124,7 @@ class OrderAction(Action[P, Order]):
             ruling=ruling,
             params=params.model_dump(mode="json"),
             amount=amount,
+            at_stake=amount and order.money(amount.amount + held.taken),
             paid_elsewhere=held.elsewhere,
             editable=self.kind == "refund",
             name=self.say(f"{table}.name", **values),
@@ -140,8 +144,10 @@ class Refund(OrderAction[PaymentParams]):
     ) -> Assessment:
         order, held = subject, balance(subject, exposure.claims)
         amount = held.left if params.amount is None else params.amount
-        if params.currency != order.currency:
+        if params.currency not in (None, order.currency):
             ruling = self._impossible("changed", order)
+        elif amount and not order.money(amount).payable:
+            ruling = self._impossible("not_payable", order, currency=order.currency)
         elif not _are_left(order, params.items):
             ruling = self._impossible("items_refunded", order)
         elif amount > held.left or not held.left:
@@ -149,7 +155,9 @@ class Refund(OrderAction[PaymentParams]):
         else:
             automatic = total(exposure.automatic, order.currency) + amount
             ruling = self._rule(self.policy.refund, order, asked_at, held.taken + amount, automatic)
-        exact = params.model_copy(update={"amount": amount})
+        exact = params.model_copy(
+            update={"amount": amount, "currency": params.currency or order.currency}
+        )
         named = [
             item.model_copy(update={"quantity": params.items[item.id]})
             for item in order.items

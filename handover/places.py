@@ -1,0 +1,20 @@
+"""Things that live on a platform. Only that platform reads their ids."""
+
+from baton.model import Value
+
+
+class Place(Value):
+    """Where messages go."""
+
+    platform: str
+    channel: str
+    thread: str | None = None
+
+
+class File(Value):
+    """An attachment. Its bytes stay with the platform, and pass through Baton unstored."""
+
+    platform: str
+    id: str
+    name: str = ""
+    size: int = 0  # where the platform has said
