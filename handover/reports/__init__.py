@@ -1,0 +1,1 @@
+"""Reports and backtests, as pure rules over the stored figures."""
