@@ -1,0 +1,143 @@
+"""What a report holds. `baton report --json` prints exactly this."""
+
+from datetime import date
+from decimal import Decimal
+
+from baton.model import Value
+
+
+class Day(Value):
+    day: date
+    opened: int
+    resolved_by_bot: int
+    resolved_with_staff: int
+    handovers: int
+
+
+class Volume(Value):
+    opened: int
+    reopened: int
+    messages: int  # that the bot read
+    days: list[Day]
+    # Tickets, the commonest first
+    channels: dict[str, int]
+    intents: dict[str, int]
+    categories: dict[str, int]
+    priorities: dict[str, int]
+
+
+class Resolved(Value):
+    """Each ticket counts once, by how it last ended."""
+
+    bot_confirmed: int
+    bot_customer_left: int
+    with_staff: int
+    no_request: int  # a mere greeting, which is nobody's success
+
+    @property
+    def by_bot(self) -> int:
+        return self.bot_confirmed + self.bot_customer_left
+
+    @property
+    def requests(self) -> int:
+        return self.by_bot + self.with_staff
+
+
+class Times(Value):
+    """Staff's responses, in business time."""
+
+    responses: int
+    median_seconds: int | None
+    p90_seconds: int | None
+    breaches: int
+
+
+class Deadline(Times):
+    priorities: dict[str, Times]
+
+
+class Scores(Value):
+    good: int = 0
+    okay: int = 0
+    poor: int = 0
+
+    @property
+    def count(self) -> int:
+        return self.good + self.okay + self.poor
+
+
+class Ratings(Scores):
+    bot_alone: Scores
+    with_staff: Scores
+
+
+class Paid(Value):
+    """In one currency."""
+
+    automatic: Decimal
+    approved: Decimal
+    started_by_staff: Decimal
+    total: Decimal
+    payments: int
+
+
+class Usage(Value):
+    tokens: int
+    cost: Decimal | None  # None where the model has no price
+
+
+class ModelCost(Value):
+    currency: str
+    total: Decimal  # of the models that have a price
+    models: dict[str, Usage]
+
+    @property
+    def unpriced(self) -> list[str]:
+        return [name for name, usage in self.models.items() if usage.cost is None]
+
+
+class Drafts(Value):
+    offered: int
+    sent_unchanged: int
+    rewritten: int
+    discarded: int
+    undecided: int  # superseded, or still waiting
+    unchanged_share: float | None  # of those that staff decided
+
+    @property
+    def decided(self) -> int:
+        return self.sent_unchanged + self.rewritten + self.discarded
+
+
+class Topic(Value):
+    """Questions that mean much the same."""
+
+    tickets: int
+    examples: list[str]  # the most typical first
+    ticket_ids: list[str]  # the latest few
+
+
+class Unanswered(Value):
+    questions: int
+    grouped: int  # those of them whose words are still stored, up to a limit
+    topics: list[Topic]
+
+
+class Report(Value):
+    since: date
+    until: date  # included
+    zone: str
+    active_tickets: int  # on which anything happened
+    volume: Volume
+    resolved: Resolved
+    handover_reasons: dict[str, int]
+    response_times: dict[str, Deadline]
+    ratings: Ratings
+    money_paid: dict[str, Paid]
+    model_cost: ModelCost
+    drafts: Drafts
+    unanswered: Unanswered
+
+    @property
+    def breaches(self) -> int:
+        return sum(deadline.breaches for deadline in self.response_times.values())

@@ -1,0 +1,229 @@
+"""Adds up a period's figures, one at a time, into a report."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping
+from datetime import date
+from decimal import Decimal
+from math import ceil
+from statistics import median
+from typing import Any
+
+from baton.money import Money
+from handover.figures import Figure
+from handover.reports.amounts import added, money
+from handover.reports.options import ReportOptions
+from handover.reports.period import Period
+from handover.reports.report import (
+    Day,
+    Deadline,
+    Drafts,
+    ModelCost,
+    Paid,
+    Ratings,
+    Report,
+    Resolved,
+    Scores,
+    Times,
+    Topic,
+    Unanswered,
+    Usage,
+    Volume,
+)
+from tools.embeddings import MODEL as LOCAL_MODEL
+
+DIRECT = "direct"
+DEADLINES = ("first_response", "next_response", "approval")
+PRIORITIES = ("urgent", "high", "normal", "low")
+MILLION = 1_000_000
+COST_PLACES = Decimal("0.0001")  # a week's cost can be less than a cent
+
+
+class Tally:
+    def __init__(self, period: Period) -> None:
+        self._period = period
+        self._tickets: set[str] = set()
+        self._kinds: Counter[str] = Counter()
+        self._daily: Counter[tuple[str, date]] = Counter()
+        self._channels: Counter[str] = Counter()
+        self._intents: defaultdict[str, set[str]] = defaultdict(set)
+        self._latest: dict[str, dict[str, str]] = {"category": {}, "priority": {}}
+        self._endings: dict[str, tuple[str, date]] = {}
+        self._open_again: set[str] = set()
+        self._reasons: Counter[str] = Counter()
+        self._seconds: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+        self._breaches: Counter[tuple[str, str]] = Counter()
+        self._scores: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
+        self._payments: dict[str, tuple[str, Money]] = {}
+        self._tokens: Counter[str] = Counter()
+        self._fates: Counter[str] = Counter()
+        # The ticket and message of each question that no article answered, the oldest first.
+        self.unanswered: dict[tuple[str, str | None], None] = {}
+
+    def add(self, figure: Figure) -> None:
+        ticket, details, day = figure.ticket, figure.details, self._period.day_of(figure.at)
+        self._tickets.add(ticket)
+        self._kinds[figure.kind] += 1
+        self._daily[figure.kind, day] += 1
+        self._tokens.update(details.get("tokens", {}))
+        match figure.kind:
+            case "opened":
+                self._channels[details.get("channel", DIRECT)] += 1
+            case "reopened":
+                self._open_again.add(ticket)
+            case "turn":
+                self._add_turn(figure)
+            case "handover":
+                self._reasons[details.get("reason", "unknown")] += 1
+            case "resolve":
+                self._add_ending(ticket, details, day)
+            case "response":
+                self._seconds[_deadline_of(details)].append(details["seconds"])
+            case "breach":
+                self._breaches[_deadline_of(details)] += 1
+            case "rating":
+                self._scores[bool(details.get("had_staff"))][details["score"]] += 1
+            case "draft":
+                self._fates[details["fate"]] += 1
+            case "action" if details.get("stage") == "done" and "amount" in details:
+                # By id, since a late click on a finished action records its stage again.
+                self._payments[details["action"]] = _authority(details), money(details["amount"])
+
+    def report(self, options: ReportOptions, topics: list[Topic], grouped: int) -> Report:
+        period = self._period
+        endings = [end for ticket, end in self._endings.items() if ticket not in self._open_again]
+        ended = Counter(how for how, _ in endings)
+        alone, helped = self._scores[False], self._scores[True]
+        return Report(
+            since=period.first,
+            until=period.last,
+            zone=period.zone.key,
+            active_tickets=len(self._tickets),
+            volume=self._volume(Counter(endings)),
+            resolved=Resolved(**{how: ended[how] for how in Resolved.model_fields}),
+            handover_reasons=_ranked(self._reasons),
+            response_times=self._response_times(),
+            ratings=Ratings(
+                **alone + helped, bot_alone=Scores(**alone), with_staff=Scores(**helped)
+            ),
+            money_paid=self._money_paid(),
+            model_cost=_model_cost(self._tokens, options),
+            drafts=_drafts(self._fates),
+            unanswered=Unanswered(questions=len(self.unanswered), grouped=grouped, topics=topics),
+        )
+
+    def _add_turn(self, figure: Figure) -> None:
+        details = figure.details
+        if "intent" in details:
+            self._intents[details["intent"]].add(figure.ticket)
+        # A closing "thanks" must not relabel the ticket.
+        is_aside = details.get("intent") == "smalltalk"
+        for name, by_ticket in self._latest.items():
+            if name in details and not (is_aside and figure.ticket in by_ticket):
+                by_ticket[figure.ticket] = details[name]
+        if details.get("unanswered"):
+            self.unanswered[figure.ticket, figure.message] = None
+
+    def _add_ending(self, ticket: str, details: Mapping[str, Any], day: date) -> None:
+        earlier, _ = self._endings.get(ticket, ("no_request", day))
+        # The bot gets no credit for a ticket that needed a person at any point.
+        if details.get("had_staff") or details.get("how") == "staff" or earlier == "with_staff":
+            how = "with_staff"
+        elif not details.get("had_request"):
+            how = earlier
+        else:
+            how = "bot_confirmed" if details.get("how") == "confirmed" else "bot_customer_left"
+        self._endings[ticket] = how, day
+        self._open_again.discard(ticket)
+
+    def _volume(self, endings: Counter[tuple[str, date]]) -> Volume:
+        days = [
+            Day(
+                day=day,
+                opened=self._daily["opened", day],
+                resolved_by_bot=endings["bot_confirmed", day] + endings["bot_customer_left", day],
+                resolved_with_staff=endings["with_staff", day],
+                handovers=self._daily["handover", day],
+            )
+            for day in self._period.days
+        ]
+        return Volume(
+            opened=self._kinds["opened"],
+            reopened=self._kinds["reopened"],
+            messages=self._kinds["turn"],
+            days=days,
+            channels=_ranked(self._channels),
+            intents=_ranked({intent: len(tickets) for intent, tickets in self._intents.items()}),
+            categories=_ranked(Counter(self._latest["category"].values())),
+            priorities=_ranked(Counter(self._latest["priority"].values())),
+        )
+
+    def _response_times(self) -> dict[str, Deadline]:
+        seen = self._seconds.keys() | self._breaches.keys()
+        found = {}
+        for deadline in DEADLINES:
+            if own := [key for priority in PRIORITIES if (key := (deadline, priority)) in seen]:
+                priorities = {key[1]: self._times([key]) for key in own}
+                found[deadline] = Deadline(**dict(self._times(own)), priorities=priorities)
+        return found
+
+    def _times(self, among: list[tuple[str, str]]) -> Times:
+        seconds = sorted(each for key in among for each in self._seconds.get(key, ()))
+        return Times(
+            responses=len(seconds),
+            median_seconds=round(median(seconds)) if seconds else None,
+            p90_seconds=round(seconds[ceil(len(seconds) * 9 / 10) - 1]) if seconds else None,
+            breaches=sum(self._breaches[key] for key in among),
+        )
+
+    def _money_paid(self) -> dict[str, Paid]:
+        payments = self._payments.values()
+        currencies = sorted({amount.currency for _, amount in payments})
+        return {currency: _paid(payments, currency) for currency in currencies}
+
+
+def _deadline_of(details: Mapping[str, Any]) -> tuple[str, str]:
+    return details["deadline"], details.get("priority", "normal")
+
+
+def _authority(details: Mapping[str, Any]) -> str:
+    if details.get("by_staff"):
+        return "started_by_staff"
+    return "automatic" if details.get("automatic") else "approved"
+
+
+def _paid(payments: Iterable[tuple[str, Money]], currency: str) -> Paid:
+    own = [(how, amount) for how, amount in payments if amount.currency == currency]
+    sums = {
+        authority: added((amount for how, amount in own if how == authority), currency)
+        for authority in ("automatic", "approved", "started_by_staff")
+    }
+    return Paid(**sums, total=sum(sums.values(), Decimal(0)), payments=len(own))
+
+
+def _model_cost(tokens: Mapping[str, int], options: ReportOptions) -> ModelCost:
+    models = {}
+    for name, used in _ranked(tokens).items():
+        without_provider = name.partition(":")[2]
+        price = options.prices.get(name, options.prices.get(without_provider))
+        if price is None and name.startswith(LOCAL_MODEL):
+            price = Decimal(0)
+        cost = None if price is None else (price * used / MILLION).quantize(COST_PLACES)
+        models[name] = Usage(tokens=used, cost=cost)
+    total = sum((usage.cost for usage in models.values() if usage.cost), Decimal(0))
+    return ModelCost(currency=options.currency, total=total, models=models)
+
+
+def _drafts(fates: Counter[str]) -> Drafts:
+    decided = fates["sent"] + fates["rewritten"] + fates["discarded"]
+    return Drafts(
+        offered=fates["offered"],
+        sent_unchanged=fates["sent"],
+        rewritten=fates["rewritten"],
+        discarded=fates["discarded"],
+        undecided=max(0, fates["offered"] - decided),  # some were offered before the period
+        unchanged_share=round(fates["sent"] / decided, 4) if decided else None,
+    )
+
+
+def _ranked(counts: Mapping[str, int]) -> dict[str, int]:
+    return dict(sorted(counts.items(), key=lambda pair: (-pair[1], pair[0])))
