@@ -2,7 +2,7 @@
 
 from bot.sandbox.errors import NotAcknowledged
 from bot.sandbox.faults import ApiError, Delay, Fault, LostReply, RateLimited, ServerError
-from bot.sandbox.model import HOME_TEAM, NO_ANSWER, Call, Channel, Member, Message
+from bot.sandbox.model import HOME_TEAM, NO_ANSWER, Call, Channel, File, Member, Message, Upload
 from bot.sandbox.slack import SlackSandbox
 
 __all__ = [
@@ -13,6 +13,7 @@ __all__ = [
     "Channel",
     "Delay",
     "Fault",
+    "File",
     "LostReply",
     "Member",
     "Message",
@@ -20,4 +21,5 @@ __all__ = [
     "RateLimited",
     "ServerError",
     "SlackSandbox",
+    "Upload",
 ]

@@ -54,8 +54,9 @@ class FaultQueue:
         self._waiting += [(method, channel, fault)] * times
 
     def take(self, method: str, params: Json) -> Fault | None:
+        target = params.get("channel") or params.get("channel_id")
         for position, (wanted, channel, fault) in enumerate(self._waiting):
-            if wanted == method and channel in (None, params.get("channel")):
+            if wanted == method and channel in (None, target):
                 del self._waiting[position]
                 return fault
         return None

@@ -8,7 +8,7 @@ from functools import partial
 from urllib.parse import parse_qsl
 
 from fastapi import APIRouter, Request, Response, WebSocket
-from fastapi.responses import JSONResponse, PlainTextResponse
+from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from starlette.requests import ClientDisconnect
 
 from bot.sandbox.delivery import Courier
@@ -22,12 +22,16 @@ from bot.sandbox.faults import (
     RateLimited,
     ServerError,
 )
+from bot.sandbox.files import MOST_BYTES
 from bot.sandbox.model import Call, Json
 from bot.sandbox.settings import Settings
 from bot.sandbox.web_api import WebApi
 from bot.sandbox.workspace import Workspace
 
-_SENT_AS_JSON_TEXT = ("blocks", "metadata", "view")
+_SENT_AS_JSON_TEXT = ("blocks", "files", "metadata", "view")
+_SIGN_IN_PAGE = "<!doctype html><title>Sign in</title><h1>Sign in to your workspace</h1>"
+# Whatever a file holds, a browser is to save it and never to run it.
+_AS_DOWNLOAD = {"Content-Disposition": "attachment", "X-Content-Type-Options": "nosniff"}
 
 
 class Gateway:
@@ -39,6 +43,8 @@ class Gateway:
         self.router = APIRouter(prefix="/slack", include_in_schema=False)
         self.router.add_api_route("/api/{method}", self._call_method, methods=["GET", "POST"])
         self.router.add_api_route("/respond/{token}", self._respond, methods=["POST"])
+        self.router.add_api_route("/upload/{token}", self._upload, methods=["POST"])
+        self.router.add_api_route("/files/{file_id}/{name:path}", self._download)
         self.router.add_api_websocket_route("/socket/{ticket}", self._open_socket)
         self._workspace = workspace
         self._api = api
@@ -60,6 +66,38 @@ class Gateway:
 
         return await self._handle("response_url", request, act, refusal_status=404)
 
+    async def _upload(self, token: str, request: Request) -> Response:
+        data = bytearray()
+
+        async def read(request: Request) -> Json:
+            async for chunk in request.stream():
+                data.extend(chunk)
+                if len(data) > MOST_BYTES:
+                    raise Refusal("file_upload_size_restricted")
+            return {"length": len(data)}
+
+        async def act(_: Json) -> Response:
+            self._api.uploads.receive(token, bytes(data))
+            return PlainTextResponse(f"OK - {len(data)}")
+
+        return await self._handle("upload_url", request, act, refusal_status=400, read=read)
+
+    async def _download(self, file_id: str, request: Request) -> Response:
+        async def read(_: Request) -> Json:
+            return {"file": file_id}
+
+        async def act(_: Json) -> Response:
+            # Slack takes a caller without the token for a browser, and answers as if all were well.
+            if request.headers.get("authorization") != f"Bearer {self._settings.bot_token}":
+                return HTMLResponse(_SIGN_IN_PAGE)
+            file = self._workspace.files.get(file_id)
+            if file is None or file.external:
+                raise Refusal("file_not_found")
+            media_type = self._workspace.files.in_full(file)["mimetype"]
+            return Response(file.data, headers=_AS_DOWNLOAD, media_type=media_type)
+
+        return await self._handle("url_private", request, act, refusal_status=404, read=read)
+
     async def _open_socket(self, ticket: str, socket: WebSocket) -> None:
         try:
             self._api.socket_tickets.use(ticket)
@@ -73,19 +111,21 @@ class Gateway:
         self,
         method: str,
         request: Request,
-        act: Callable[[Json], Awaitable[Json]],
+        act: Callable[[Json], Awaitable[Json | Response]],
         refusal_status: int,
+        read: Callable[[Request], Awaitable[Json]] | None = None,
     ) -> Response:
         call = Call(method, {}, time.time())
         fault: Fault | None = None
         response: Response
         try:
-            call.params = await _read_params(request)
+            call.params = await (read or _read_params)(request)
             fault = self.faults.take(method, call.params)
             if fault is None and self._settings.intercept:
                 fault = await self._settings.intercept(method, call.params)
             response = await _answer(call, fault, partial(act, call.params))
-        except Refusal as refusal:
+        except (Refusal, ClientDisconnect) as error:
+            refusal = error if isinstance(error, Refusal) else Refusal("request_timeout")
             call.error = str(refusal)
             body: Json = {"ok": False, "error": refusal.code}
             if refusal.detail:
@@ -101,7 +141,9 @@ class Gateway:
         return response
 
 
-async def _answer(call: Call, fault: Fault | None, act: Callable[[], Awaitable[Json]]) -> Response:
+async def _answer(
+    call: Call, fault: Fault | None, act: Callable[[], Awaitable[Json | Response]]
+) -> Response:
     match fault:
         case RateLimited(retry_after):
             call.error = "ratelimited"
@@ -114,7 +156,8 @@ async def _answer(call: Call, fault: Fault | None, act: Callable[[], Awaitable[J
             raise Refusal(error)
         case Delay(before):
             await asyncio.sleep(before)
-    return JSONResponse({"ok": True, **await act()})
+    answer = await act()
+    return answer if isinstance(answer, Response) else JSONResponse({"ok": True, **answer})
 
 
 async def hang_up(request: Request) -> Response:
@@ -151,6 +194,4 @@ async def _read_params(request: Request) -> Json:
                 params[name] = json.loads(params[name])
     except (ValueError, TypeError):
         raise Refusal("invalid_json") from None
-    except ClientDisconnect:
-        raise Refusal("request_timeout") from None
     return params

@@ -1,4 +1,4 @@
-"""Slack's rules for the size and shape of messages and modals.
+"""Slack's rules for the size and shape of messages, modals and Home tabs.
 
 Only what the demo page can draw is accepted, which is less than Slack has.
 """
@@ -55,6 +55,15 @@ def check_modal(view: object) -> None:
         raise Refusal("invalid_arguments", str(invalid)) from None
 
 
+def check_home(view: object) -> None:
+    try:
+        home = _typed(view, "/view", ("home",))
+        _check_optional(home, "/view", callback_id=_ID_CHARACTERS)
+        _check_blocks(home.get("blocks"), "/view/blocks", most=100)
+    except _Invalid as invalid:
+        raise Refusal("invalid_arguments", str(invalid)) from None
+
+
 def _check_blocks(blocks: Any, where: str, *, most: int) -> None:
     for block, here in _items(blocks, where, most, least=0):
         kind = _typed(block, here, _BLOCK_CHECKS)["type"]
@@ -83,7 +92,7 @@ def _check_section(block: Json, where: str) -> None:
         for field, here in _items(block["fields"], f"{where}/fields", 10):
             _check_text(field, here, 2_000)
     if "accessory" in block:
-        _check_button(block["accessory"], f"{where}/accessory")
+        _check_control(block["accessory"], f"{where}/accessory")
 
 
 def _check_context(block: Json, where: str) -> None:
@@ -93,7 +102,7 @@ def _check_context(block: Json, where: str) -> None:
 
 def _check_actions(block: Json, where: str) -> None:
     for element, here in _items(block.get("elements"), f"{where}/elements", 25):
-        _check_button(element, here)
+        _check_control(element, here)
     _check_unique(block["elements"], "action_id", f"{where}/elements")
 
 
@@ -102,8 +111,12 @@ def _check_input(block: Json, where: str) -> None:
     if "hint" in block:
         _check_text(block["hint"], f"{where}/hint", 2_000, _PLAIN)
     here = f"{where}/element"
-    element = _typed(block.get("element"), here, ("plain_text_input",))
-    _check_optional(element, here, action_id=_ID_CHARACTERS)
+    element = _typed(
+        block.get("element"), here, ("plain_text_input", "static_select", "users_select")
+    )
+    _check_optional(element, here, action_id=_ID_CHARACTERS, initial_user=_ID_CHARACTERS)
+    if element["type"] == "static_select":
+        _check_menu(element, here)
     if element.get("initial_value"):
         _check_optional(element, here, initial_value=INPUT_CHARACTERS)
     if "placeholder" in element:
@@ -124,8 +137,24 @@ _BLOCK_CHECKS = {
 }
 
 
-def _check_button(element: object, where: str) -> None:
-    button = _typed(element, where, ("button",))
+def _check_control(element: object, where: str) -> None:
+    control = _typed(element, where, ("button", "static_select"))
+    (_check_button if control["type"] == "button" else _check_menu)(control, where)
+
+
+def _check_menu(menu: Json, where: str) -> None:
+    _check_optional(menu, where, action_id=_ID_CHARACTERS)
+    if "placeholder" in menu:
+        _check_text(menu["placeholder"], f"{where}/placeholder", 150, _PLAIN)
+    for item, here in _items(menu.get("options"), f"{where}/options", 100):
+        option = item if isinstance(item, dict) else {}
+        _check_text(option.get("text"), f"{here}/text", 75, _PLAIN)
+        _check_string(option.get("value"), f"{here}/value", 150)
+    if "initial_option" in menu and menu["initial_option"] not in menu["options"]:
+        raise _Invalid("must be exactly one of the options", f"{where}/initial_option")
+
+
+def _check_button(button: Json, where: str) -> None:
     _check_text(button.get("text"), f"{where}/text", 75, _PLAIN)
     _check_optional(button, where, action_id=_ID_CHARACTERS, value=2_000, url=3_000)
     if button.get("style", "primary") not in ("primary", "danger"):

@@ -1,26 +1,46 @@
 """Filling in a modal, with the checks that Slack's own client makes before it submits."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 
 from bot.sandbox.limits import INPUT_CHARACTERS
 from bot.sandbox.model import Json
 
 
-def fill_in(view: Json, typed: Mapping[str, str]) -> tuple[Json, dict[str, str]]:
-    """The view's `state.values`, and any errors by block id. An input left alone keeps its text."""
+def fill_in(
+    view: Json, given: Mapping[str, str], users: Collection[str]
+) -> tuple[Json, dict[str, str]]:
+    """The view's `state.values`, and any errors by block id. An input left alone is unchanged."""
     inputs = {block["block_id"]: block for block in view["blocks"] if block["type"] == "input"}
-    if unknown := typed.keys() - inputs.keys():
+    if unknown := given.keys() - inputs.keys():
         raise LookupError(f"The modal has no input {sorted(unknown)}, only {sorted(inputs)}.")
     values: Json = {}
     errors: dict[str, str] = {}
     for block_id, block in inputs.items():
         element = block["element"]
-        text = typed.get(block_id, element.get("initial_value", ""))
-        value = {"type": element["type"], "value": text or None}
-        values[block_id] = {element.get("action_id", "input"): value}
-        if problem := _problem(block, text):
+        value = given.get(block_id, _initial(element))
+        state = {"type": element["type"], **_state(element, value, users)}
+        values[block_id] = {element.get("action_id", "input"): state}
+        if problem := _problem(block, value):
             errors[block_id] = problem
     return values, errors
+
+
+def _initial(element: Json) -> str:
+    option = element.get("initial_option", {})
+    return option.get("value") or element.get("initial_user") or element.get("initial_value") or ""
+
+
+def _state(element: Json, value: str, users: Collection[str]) -> Json:
+    if element["type"] == "static_select":
+        options = {option["value"]: option for option in element["options"]}
+        if value and value not in options:
+            raise LookupError(f"The menu has no option {value!r}, only {list(options)}.")
+        return {"selected_option": options.get(value)}
+    if element["type"] == "users_select":
+        if value and value not in users:
+            raise LookupError(f"{value} is not in the workspace.")
+        return {"selected_user": value or None}
+    return {"value": value or None}
 
 
 def _problem(block: Json, text: str) -> str | None:

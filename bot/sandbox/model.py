@@ -13,6 +13,9 @@ APP_ID = "A0BATON"
 BOT_ID = "B0BATON"
 BOT_USER_ID = "U0BATON"
 BOT_NAME = "Baton"
+OTHER_BOT_ID = "B0BUILDS"
+OTHER_BOT_USER_ID = "U0BUILDS"
+OTHER_BOT_NAME = "Builds"
 
 # The status of a delivery that timed out or found nobody listening.
 NO_ANSWER = 0
@@ -55,6 +58,32 @@ class Channel:
 
 
 @dataclass(frozen=True)
+class Upload:
+    """A file to attach. An `external` one lives on another service, and cannot be downloaded.
+
+    A `stub` arrives with only its id, as in Slack Connect, and `files.info` gives the rest.
+    """
+
+    name: str
+    data: bytes = field(repr=False)
+    external: bool = False
+    stub: bool = False
+
+
+@dataclass
+class File:
+    """`data` is emptied when the file is deleted or makes way for newer ones."""
+
+    id: str
+    name: str
+    size: int
+    user: str
+    external: bool = False
+    stub: bool = False
+    data: bytes = field(default=b"", repr=False, compare=False)
+
+
+@dataclass(frozen=True)
 class Message:
     """A message at one moment. An update makes a new one, so a copy in hand never changes."""
 
@@ -67,6 +96,12 @@ class Message:
     metadata: Json | None = None
     only_for: str | None = None
     edited: bool = False
+    files: list[File] = field(default_factory=list)
+    broadcast: bool = False
+    # Set for what Slack writes itself: `channel_join`, or the `tombstone` of a deleted root.
+    notice: str | None = None
+    # Set when this is no message but somebody's Home tab, which is read and clicked like one.
+    view: Json | None = field(default=None, repr=False)
     names: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
 
     @property
@@ -76,7 +111,15 @@ class Message:
     @property
     def buttons(self) -> list[str]:
         """The action ids of the buttons, in reading order."""
-        return [button.get("action_id", "") for _, button in buttons_in(self.blocks)]
+        return [button.get("action_id", "") for _, button in controls_in(self.blocks, "button")]
+
+    @property
+    def menus(self) -> dict[str, list[str]]:
+        """The labels of each menu's options, by its action id."""
+        return {
+            menu.get("action_id", ""): [decode_entities(o["text"]["text"]) for o in menu["options"]]
+            for _, menu in controls_in(self.blocks, "static_select")
+        }
 
     @property
     def shown(self) -> str:
@@ -108,11 +151,11 @@ class Call:
     error: str | None = None
 
 
-def buttons_in(blocks: list[Json]) -> Iterator[tuple[str, Json]]:
-    """Each button with the id of its block."""
+def controls_in(blocks: list[Json], kind: str) -> Iterator[tuple[str, Json]]:
+    """Each element of one type with the id of its block."""
     for position, block in enumerate(blocks):
         for element in [*block.get("elements", []), block.get("accessory", {})]:
-            if element.get("type") == "button":
+            if element.get("type") == kind:
                 yield block.get("block_id", f"block{position}"), element
 
 
@@ -121,5 +164,7 @@ def _texts_in(parts: Iterable[Json]) -> Iterator[Json]:
         if isinstance(part.get("text"), str):
             yield part
             continue
-        yield from _texts_in(part[key] for key in ("text", "accessory") if key in part)
+        yield from _texts_in(
+            part[key] for key in ("text", "placeholder", "accessory") if key in part
+        )
         yield from _texts_in([*part.get("fields", []), *part.get("elements", [])])

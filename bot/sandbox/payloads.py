@@ -1,7 +1,19 @@
 """The JSON in which Slack describes messages, events and interactions."""
 
-from bot.sandbox.model import APP_ID, BOT_ID, BOT_USER_ID, HOME_TEAM, Json, Member, Message
+from bot.sandbox.model import (
+    APP_ID,
+    BOT_ID,
+    BOT_USER_ID,
+    HOME_TEAM,
+    OTHER_BOT_ID,
+    OTHER_BOT_USER_ID,
+    Json,
+    Member,
+    Message,
+)
 from bot.sandbox.workspace import Workspace
+
+_NOBODY: Json = {"user": "USLACKBOT", "hidden": True}
 
 
 def message_json(workspace: Workspace, message: Message) -> Json:
@@ -15,6 +27,8 @@ def message_json(workspace: Workspace, message: Message) -> Json:
     }
     if message.from_bot:
         body |= {"bot_id": BOT_ID, "app_id": APP_ID}
+    if message.user == OTHER_BOT_USER_ID:
+        body["bot_id"] = OTHER_BOT_ID
     if team != HOME_TEAM:
         body |= {"user_team": team, "source_team": team}
     if message.blocks:
@@ -25,6 +39,15 @@ def message_json(workspace: Workspace, message: Message) -> Json:
         body["thread_ts"] = message.thread_ts
         if root := workspace.get(message.channel, message.thread_ts):
             body["parent_user_id"] = root.user
+            if message.broadcast:
+                body |= {"subtype": "thread_broadcast", "root": message_json(workspace, root)}
+    if message.files:
+        files = [workspace.files.in_message(file) for file in message.files]
+        body |= {"subtype": "file_share", "files": files, "upload": False}
+    if message.notice:
+        body["subtype"] = message.notice
+    if message.notice == "tombstone":
+        return {key: body[key] for key in ("type", "subtype", "ts", "text")} | _NOBODY
     return body
 
 
@@ -49,7 +72,7 @@ def message_event(workspace: Workspace, message: Message, *, as_mention: bool = 
 
 def changed_event(workspace: Workspace, before: Message, after: Message) -> Json:
     ts = workspace.new_ts()
-    edited = {"edited": {"user": after.user, "ts": ts}}
+    edited = {} if after.notice else {"edited": {"user": after.user, "ts": ts}}
     event = {
         "type": "message",
         "subtype": "message_changed",
@@ -73,7 +96,25 @@ def deleted_event(workspace: Workspace, message: Message) -> Json:
     return _event_callback(workspace, message.channel, event)
 
 
+def home_opened_event(workspace: Workspace, user: str, direct_channel: str) -> Json:
+    event: Json = {"type": "app_home_opened", "user": user, "tab": "home"}
+    if home := workspace.homes.get(user):
+        event["view"] = home.view
+    return _event_callback(workspace, direct_channel, event)
+
+
 def click(workspace: Workspace, member: Member, message: Message, action: Json) -> Json:
+    values: Json = {}
+    if "selected_option" in action:
+        chosen = {key: action[key] for key in ("type", "selected_option")}
+        values = {action["block_id"]: {action["action_id"]: chosen}}
+    body = _interaction("block_actions", member)
+    body["actions"] = [action | {"action_ts": workspace.new_ts()}]
+    if message.view:
+        return body | {
+            "container": {"type": "view", "view_id": message.view["id"]},
+            "view": message.view | {"state": {"values": values}},
+        }
     container: Json = {
         "type": "message",
         "message_ts": message.ts,
@@ -82,11 +123,10 @@ def click(workspace: Workspace, member: Member, message: Message, action: Json) 
     }
     if message.thread_ts:
         container["thread_ts"] = message.thread_ts
-    body = _interaction("block_actions", member) | {
+    body |= {
         "container": container,
         "channel": {"id": message.channel, "name": workspace.names[message.channel]},
-        "state": {"values": {}},
-        "actions": [action | {"action_ts": workspace.new_ts()}],
+        "state": {"values": values},
     }
     # Slack keeps no copy of a private reply, so a click on one comes without it.
     if message.only_for is None:
@@ -137,10 +177,10 @@ def _interaction(kind: str, member: Member) -> Json:
 
 def _event_callback(workspace: Workspace, channel_id: str, event: Json) -> Json:
     channel = workspace.channels[channel_id]
-    event = event | {"channel": channel.id, "event_ts": event["ts"]}
+    event = event | {"channel": channel.id, "event_ts": event.get("ts") or workspace.new_ts()}
     if event["type"] == "message":
         event["channel_type"] = channel.type
-    seconds, microseconds = event["ts"].split(".")
+    seconds, microseconds = event["event_ts"].split(".")
     return {
         "type": "event_callback",
         "team_id": HOME_TEAM,

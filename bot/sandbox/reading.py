@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from bot.sandbox import payloads
 from bot.sandbox.errors import Refusal
-from bot.sandbox.model import BOT_USER_ID, HOME_TEAM, Channel, Json, Message
+from bot.sandbox.model import BOT_USER_ID, HOME_TEAM, OTHER_BOT_USER_ID, Channel, Json, Message
 from bot.sandbox.workspace import Workspace
 
 Item = TypeVar("Item")
@@ -38,7 +38,7 @@ def _user_info(workspace: Workspace, params: Json) -> Json:
             "name": payloads.handle(member),
             "real_name": member.name,
             "deleted": False,
-            "is_bot": member.id == BOT_USER_ID,
+            "is_bot": member.id in (BOT_USER_ID, OTHER_BOT_USER_ID),
             "profile": profile | ({"email": member.email} if member.email else {}),
         }
     }
@@ -73,7 +73,9 @@ def _members(workspace: Workspace, params: Json) -> Json:
 
 def _history(workspace: Workspace, params: Json) -> Json:
     channel = joined_channel(workspace, params.get("channel"))
-    newest_first = _in_period(workspace.messages(channel.id), params)[::-1]
+    broadcasts = [m for m in workspace.all_messages() if m.broadcast and m.channel == channel.id]
+    in_channel = _in_period(workspace.messages(channel.id) + broadcasts, params)
+    newest_first = sorted(in_channel, key=lambda message: message.ts, reverse=True)
     return _listing(workspace, *_page(newest_first, params), params)
 
 
@@ -87,18 +89,26 @@ def _replies(workspace: Workspace, params: Json) -> Json:
     return _listing(workspace, [root, *replies], cursor, params)
 
 
+def _file_info(workspace: Workspace, params: Json) -> Json:
+    file = workspace.files.get(params.get("file"))
+    if file is None:
+        raise Refusal("file_not_found")
+    return {"file": workspace.files.in_full(file)}
+
+
 READING_METHODS: dict[str, Callable[[Workspace, Json], Json]] = {
     "conversations.history": _history,
     "conversations.info": _channel_info,
     "conversations.members": _members,
     "conversations.replies": _replies,
+    "files.info": _file_info,
     "users.info": _user_info,
 }
 
 
 def _listing(workspace: Workspace, messages: Sequence[Message], cursor: str, params: Json) -> Json:
     listed = [payloads.stored_message_json(workspace, message) for message in messages]
-    if not _is_on(params, "include_all_metadata"):
+    if not is_on(params, "include_all_metadata"):
         for body in listed:
             if "metadata" in body:
                 body["metadata"] = {"event_type": body["metadata"]["event_type"]}
@@ -111,7 +121,7 @@ def _listing(workspace: Workspace, messages: Sequence[Message], cursor: str, par
 
 def _in_period(messages: list[Message], params: Json) -> list[Message]:
     oldest, latest = _bound(params, "oldest", "0"), _bound(params, "latest", "Infinity")
-    if _is_on(params, "inclusive"):
+    if is_on(params, "inclusive"):
         return [message for message in messages if oldest <= Decimal(message.ts) <= latest]
     return [message for message in messages if oldest < Decimal(message.ts) < latest]
 
@@ -134,5 +144,5 @@ def _page(items: Sequence[Item], params: Json) -> tuple[Sequence[Item], str]:
     return items[int(cursor) : end], f"from{end}" if end < len(items) else ""
 
 
-def _is_on(params: Json, name: str) -> bool:
+def is_on(params: Json, name: str) -> bool:
     return str(params.get(name)).lower() in ("1", "true")

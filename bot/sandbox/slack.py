@@ -2,18 +2,21 @@
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from typing import Self, TypeVar
 
 from redis.asyncio import Redis
 
-from bot.sandbox import limits, payloads
+from baton.clock import Clock
+from bot.sandbox import controls, limits, payloads
 from bot.sandbox.delivery import Ack, Courier, Kind
 from bot.sandbox.errors import NotAcknowledged, Refusal
 from bot.sandbox.faults import Fault
+from bot.sandbox.files import FileShelf
 from bot.sandbox.gateway import Gateway
 from bot.sandbox.markup import as_sent
 from bot.sandbox.modals import fill_in
-from bot.sandbox.model import BOT_USER_ID, Channel, Json, Member, Message, buttons_in
+from bot.sandbox.model import BOT_USER_ID, OTHER_BOT_USER_ID, Channel, Json, Member, Message, Upload
 from bot.sandbox.settings import Settings
 from bot.sandbox.store import MessageStore
 from bot.sandbox.web_api import Origin, WebApi
@@ -32,16 +35,22 @@ class SlackSandbox(Settings):
         *,
         redis: Redis | None = None,
         calls_kept: int | None = CALLS_KEPT,
+        clock: Clock | None = None,
     ) -> None:
+        """Messages are stamped by `clock`. Signatures and triggers always go by the real time."""
         super().__init__()
         store = None if redis is None else MessageStore(redis)
-        self._workspace = Workspace(members, channels, store, calls_kept)
+        self._workspace = Workspace(
+            members, channels, store, calls_kept, FileShelf(self), clock or Clock()
+        )
         self._courier = Courier(self, after_attempt=self._workspace.announce_change)
         self._api = WebApi(self, self._workspace, self._courier)
         self._gateway = Gateway(self, self._workspace, self._api, self._courier)
         self.router = self._gateway.router
         self.members = self._workspace.members
         self.channels = self._workspace.channels
+        self.files = self._workspace.files
+        self.clock = self._workspace.clock
         self.calls = self._workspace.calls
 
     async def __aenter__(self) -> Self:
@@ -60,6 +69,8 @@ class SlackSandbox(Settings):
         *,
         raw: bool = False,
         deliver: bool = True,
+        files: Iterable[Upload] = (),
+        broadcast: bool = False,
     ) -> Message:
         """Post as a person, and return after the first attempt to tell the app."""
         member, channel = self.members[user_id], self.channels[channel_id]
@@ -68,13 +79,47 @@ class SlackSandbox(Settings):
         root = self._workspace.thread_root(channel_id, thread_ts)
         if thread_ts and root is None:
             raise Refusal("thread_not_found")
-        if not raw:
-            text = as_sent(text, {person.id: person.name for person in self.members.values()})
-        message = Message(channel_id, self._workspace.new_ts(), member.id, text, root)
-        message = await self._workspace.put(message)
-        if deliver and BOT_USER_ID in channel.members:
-            await self._courier.send_event(payloads.message_event(self._workspace, message))
-        return message
+        message = Message(
+            channel=channel_id,
+            ts=self._workspace.new_ts(),
+            user=member.id,
+            text=text if raw else self._as_sent(text),
+            thread_ts=root,
+            files=[self._workspace.files.add(member.id, upload) for upload in files],
+            broadcast=broadcast and root is not None,
+        )
+        return await self._post(message, deliver=deliver)
+
+    async def edit(self, message: Message, text: str, *, raw: bool = False) -> Message:
+        """Change a message as its author, and return after the first attempt to tell the app."""
+        before = self._current(message)
+        after = replace(before, text=text if raw else self._as_sent(text), edited=True)
+        return await self._change(before, after)
+
+    async def remove(self, message: Message) -> None:
+        """Delete a message as its author. A root with replies leaves a tombstone to hold them."""
+        message = self._current(message)
+        if self.messages(message.channel, message.ts):
+            for file in message.files:
+                self._workspace.files.discard(file.id)
+            text = "This message was deleted."
+            tombstone = Message(message.channel, message.ts, message.user, text, notice="tombstone")
+            await self._change(message, tombstone)
+            return
+        self._workspace.remove(message)
+        if self._workspace.store:
+            await self._workspace.store.remove(message)
+        await self._tell(message, payloads.deleted_event(self._workspace, message))
+
+    async def join(self, user_id: str, channel_id: str) -> Message:
+        self.channels[channel_id].members.add(self.members[user_id].id)
+        ts, text = self._workspace.new_ts(), f"<@{user_id}> has joined the channel"
+        return await self._post(Message(channel_id, ts, user_id, text, notice="channel_join"))
+
+    async def other_bot_says(
+        self, channel_id: str, text: str, thread_ts: str | None = None
+    ) -> Message:
+        return await self.say(OTHER_BOT_USER_ID, channel_id, text, thread_ts, raw=True)
 
     async def deliver(self, message: Message, *, retry: int = 0, as_mention: bool = False) -> int:
         """Send a message's event exactly once, whether or not it was sent before."""
@@ -85,20 +130,28 @@ class SlackSandbox(Settings):
         self, user_id: str, message: Message, action_id: str, *, value: str | None = None
     ) -> int:
         """Press a button of this copy. `value` chooses among namesakes, or replaces their own."""
-        actions = [
-            button | {"block_id": block_id}
-            for block_id, button in buttons_in(message.blocks)
-            if button.get("action_id") == action_id
-        ]
-        if not actions:
-            raise LookupError(f"The message has no button {action_id!r}, only {message.buttons}.")
-        action = actions[0]
-        if value is not None:
-            action = next((a for a in actions if a.get("value") == value), action)
-            action["value"] = value
-        payload = payloads.click(self._workspace, self.members[user_id], message, action)
-        origin = Origin(user_id, message.channel, message)
-        return (await self._interact("interactive", payload, origin)).status
+        return await self._use(user_id, message, controls.press(message, action_id, value))
+
+    async def choose(
+        self,
+        user_id: str,
+        message: Message,
+        action_id: str,
+        label: str,
+        *,
+        value: str | None = None,
+    ) -> int:
+        """Pick an option from a menu of this copy. `value` chooses among namesakes."""
+        return await self._use(user_id, message, controls.choice(message, action_id, label, value))
+
+    async def open_home(self, user_id: str) -> None:
+        """Open the app's Home tab, and return after the first attempt to tell the app."""
+        event = payloads.home_opened_event(self._workspace, user_id, self.dm(user_id))
+        await self._courier.send_event(event)
+
+    def home(self, user_id: str) -> Message | None:
+        """The Home tab as last published, to be read and clicked like a message."""
+        return self._workspace.homes.get(user_id)
 
     def modal(self, user_id: str) -> Json | None:
         return self._workspace.modals.get(user_id)
@@ -108,11 +161,11 @@ class SlackSandbox(Settings):
         self._workspace.announce_change()
 
     async def submit(self, user_id: str, typed: Mapping[str, str]) -> Json:
-        """Submit the open modal with text by block id. It stays open if there are errors."""
+        """Submit text, option values or user ids by block id. Errors keep the modal open."""
         view = self.modal(user_id)
         if view is None:
             raise LookupError(f"{user_id} has no modal open.")
-        values, errors = fill_in(view, typed)
+        values, errors = fill_in(view, typed, self.members)
         if errors:
             return {"response_action": "errors", "errors": errors}
         payload = payloads.submission(self.members[user_id], view, values)
@@ -186,8 +239,43 @@ class SlackSandbox(Settings):
     def fail_next(
         self, method: str, fault: Fault, *, times: int = 1, channel: str | None = None
     ) -> None:
-        """Spoil the next calls of a method. These faults are used before `intercept` is asked."""
+        """Spoil the next calls of a method. These faults are used before `intercept` is asked.
+
+        `upload_url`, `url_private` and `response_url` name the requests to those addresses.
+        """
         self._gateway.faults.add(method, channel, fault, times)
+
+    def _as_sent(self, typed: str) -> str:
+        return as_sent(typed, {person.id: person.name for person in self.members.values()})
+
+    def _current(self, message: Message) -> Message:
+        current = self.get(message.channel, message.ts)
+        if current is None or current.only_for or current.notice == "tombstone":
+            raise Refusal("message_not_found")
+        return current
+
+    async def _post(self, message: Message, *, deliver: bool = True) -> Message:
+        message = await self._workspace.put(message)
+        if deliver:
+            await self._tell(message, payloads.message_event(self._workspace, message))
+        return message
+
+    async def _change(self, before: Message, after: Message) -> Message:
+        after = await self._workspace.put(after)
+        await self._tell(after, payloads.changed_event(self._workspace, before, after))
+        return after
+
+    async def _tell(self, message: Message, event: Json) -> None:
+        if BOT_USER_ID in self.channels[message.channel].members:
+            await self._courier.send_event(event)
+
+    async def _use(self, user_id: str, message: Message, action: Json) -> int:
+        payload = payloads.click(self._workspace, self.members[user_id], message, action)
+        if message.view:  # A view is in no channel, so there is no `response_url`.
+            payload["trigger_id"] = self._api.triggers.issue(user_id, self.trigger_seconds)
+            return (await self._courier.send("interactive", payload)).status
+        origin = Origin(user_id, message.channel, message)
+        return (await self._interact("interactive", payload, origin)).status
 
     async def _interact(self, kind: Kind, payload: Json, origin: Origin) -> Ack:
         token = self._api.response_urls.issue(origin, seconds=30 * 60)

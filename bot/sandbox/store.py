@@ -1,7 +1,7 @@
 """Keeps the workspace's messages through a restart.
 
 One key, `baton:sandbox:messages`: a sorted set of the newest 2,000 messages as JSON, scored by
-their timestamps, which expires 30 days after the last write.
+their timestamps, which expires 30 days after the last write. Of a file it keeps only the name.
 """
 
 import asyncio
@@ -12,7 +12,7 @@ import structlog
 from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
-from bot.sandbox.model import Json, Message
+from bot.sandbox.model import File, Json, Message
 
 KEY = "baton:sandbox:messages"
 MOST_MESSAGES = 2_000
@@ -29,10 +29,10 @@ class MessageStore:
 
     async def load(self) -> list[Message]:
         rows = await self._redis.zrange(KEY, 0, -1)
-        return [Message(**json.loads(row)) for row in rows if isinstance(row, str | bytes)]
+        return [_from_row(json.loads(row)) for row in rows if isinstance(row, str | bytes)]
 
     async def save(self, message: Message) -> None:
-        await self._write(message.ts, {k: v for k, v in vars(message).items() if k != "names"})
+        await self._write(message.ts, _as_row(message))
 
     async def remove(self, message: Message) -> None:
         await self._write(message.ts, None)
@@ -50,3 +50,13 @@ class MessageStore:
         except RedisError as error:
             # Slack does not go down with the bot's Redis, so neither does its stand-in.
             log.warning("sandbox_message_not_stored", ts=ts, error=str(error))
+
+
+def _as_row(message: Message) -> Json:
+    files = [{k: v for k, v in vars(file).items() if k != "data"} for file in message.files]
+    return {k: v for k, v in vars(message).items() if k != "names"} | {"files": files}
+
+
+def _from_row(row: Json) -> Message:
+    files = [File(**file) for file in row.pop("files", [])]
+    return Message(**row, files=files)

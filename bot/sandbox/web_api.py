@@ -8,8 +8,9 @@ from bot.sandbox.delivery import Courier
 from bot.sandbox.errors import Refusal
 from bot.sandbox.grants import Grants
 from bot.sandbox.model import APP_ID, BOT_ID, BOT_USER_ID, HOME_TEAM, Channel, Json, Message
-from bot.sandbox.reading import READING_METHODS, joined_channel, visible_channel
+from bot.sandbox.reading import READING_METHODS, is_on, joined_channel, visible_channel
 from bot.sandbox.settings import Settings
+from bot.sandbox.uploads import Uploads
 from bot.sandbox.workspace import Workspace
 
 _EVENT_TYPE = re.compile(r"[A-Za-z0-9_-]+")
@@ -39,6 +40,7 @@ class WebApi:
         self.socket_tickets = Grants[None](
             uses=1, unknown="invalid_auth", expired="link_expired", used="link_used"
         )
+        self.uploads = Uploads(settings, workspace.files)
         self._workspace = workspace
         self._courier = courier
 
@@ -60,6 +62,12 @@ class WebApi:
                 return await self._post_message(params)
             case "chat.update":
                 return await self._update(params)
+            case "files.completeUploadExternal":
+                return await self._complete_upload(params)
+            case "files.getUploadURLExternal":
+                return self.uploads.begin(params)
+            case "views.publish":
+                return self._publish(params)
             case "views.open":
                 limits.check_modal(params.get("view"))
                 user = self.triggers.use(str(params.get("trigger_id")))
@@ -79,20 +87,7 @@ class WebApi:
         return await self._post(self._open_channel(origin.channel), body, only_for)
 
     def show_modal(self, user: str, view: Json) -> Json:
-        stamp = self._workspace.new_ts()
-        blocks = [{"block_id": f"block{n}"} | block for n, block in enumerate(view["blocks"])]
-        self._workspace.modals[user] = {
-            "callback_id": "",
-            "private_metadata": "",
-            **view,
-            "id": f"V{stamp.replace('.', '')}",
-            "hash": stamp,
-            "team_id": HOME_TEAM,
-            "app_id": APP_ID,
-            "bot_id": BOT_ID,
-            "blocks": blocks,
-            "state": {"values": {}},
-        }
+        self._workspace.modals[user] = self._stamped(view)
         self._workspace.announce_change()
         return self._workspace.modals[user]
 
@@ -101,6 +96,52 @@ class WebApi:
         if self._workspace.store:
             self._courier.in_background(self._workspace.store.remove(message))
         self._echo(message, payloads.deleted_event(self._workspace, message))
+
+    def _stamped(self, view: Json) -> Json:
+        stamp = self._workspace.new_ts()
+        return {
+            "callback_id": "",
+            "private_metadata": "",
+            **view,
+            "id": f"V{stamp.replace('.', '')}",
+            "hash": stamp,
+            "team_id": HOME_TEAM,
+            "app_id": APP_ID,
+            "bot_id": BOT_ID,
+            "blocks": [{"block_id": f"block{n}"} | block for n, block in enumerate(view["blocks"])],
+            "state": {"values": {}},
+        }
+
+    def _publish(self, params: Json) -> Json:
+        limits.check_home(params.get("view"))
+        user = str(params.get("user_id"))
+        channel = self._workspace.direct_channel(user)
+        if channel is None:
+            raise Refusal("invalid_arguments", "[ERROR] user_id must be a person's id")
+        view = self._stamped(params["view"])
+        self._workspace.homes[user] = Message(
+            channel=channel,
+            ts=view["hash"],
+            user=BOT_USER_ID,
+            text="",
+            blocks=view["blocks"],
+            only_for=user,
+            view=view,
+            names=self._workspace.names,
+        )
+        return {"view": view}
+
+    async def _complete_upload(self, params: Json) -> Json:
+        target = params.get("channel_id")
+        channel = self._open_channel(target) if target else None
+        files = self.uploads.complete(params.get("files"))
+        if channel:
+            text = str(params.get("initial_comment") or "")
+            root = self._workspace.thread_root(channel.id, params.get("thread_ts"))
+            ts = self._workspace.new_ts()
+            await self._add(Message(channel.id, ts, BOT_USER_ID, text, root, files=files))
+        # Slack shares a file a moment after it answers, so the answer names no message.
+        return {"files": [self._workspace.files.in_full(file) for file in files]}
 
     def _identity(self) -> Json:
         return {
@@ -151,17 +192,22 @@ class WebApi:
 
     async def _post(self, channel: Channel, content: Json, only_for: str | None) -> Message:
         text, blocks = _checked_content(content)
+        # When the thread is gone, Slack posts in the channel and says nothing of it.
+        root = self._workspace.thread_root(channel.id, str(content.get("thread_ts")))
         message = Message(
             channel=channel.id,
             ts=self._workspace.new_ts(),
             user=BOT_USER_ID,
             text=text,
-            # When the thread is gone, Slack posts in the channel and says nothing of it.
-            thread_ts=self._workspace.thread_root(channel.id, str(content.get("thread_ts"))),
+            thread_ts=root,
             blocks=blocks,
             metadata=_accepted_metadata(content),
             only_for=only_for,
+            broadcast=bool(root and not only_for and is_on(content, "reply_broadcast")),
         )
+        return await self._add(message)
+
+    async def _add(self, message: Message) -> Message:
         message = await self._workspace.put(message)
         self._echo(message, payloads.message_event(self._workspace, message))
         return message

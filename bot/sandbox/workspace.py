@@ -1,12 +1,23 @@
 """The state of the workspace, and waiting for it to change."""
 
 import asyncio
-import time
 from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bot.sandbox.model import BOT_NAME, BOT_USER_ID, Call, Channel, Json, Member, Message
+from baton.clock import Clock
+from bot.sandbox.files import FileShelf
+from bot.sandbox.model import (
+    BOT_NAME,
+    BOT_USER_ID,
+    OTHER_BOT_NAME,
+    OTHER_BOT_USER_ID,
+    Call,
+    Channel,
+    Json,
+    Member,
+    Message,
+)
 from bot.sandbox.store import MessageStore
 
 CALLS_KEPT = 10_000
@@ -19,11 +30,16 @@ class Workspace:
         channels: Iterable[Channel],
         store: MessageStore | None,
         calls_kept: int | None,
+        files: FileShelf,
+        clock: Clock,
     ) -> None:
-        self.members = {BOT_USER_ID: Member(BOT_USER_ID, BOT_NAME, None)}
+        self.names = {BOT_USER_ID: BOT_NAME, OTHER_BOT_USER_ID: OTHER_BOT_NAME}
+        self.members = {id: Member(id, name, None) for id, name in self.names.items()}
         self.channels: dict[str, Channel] = {}
-        self.names = {BOT_USER_ID: BOT_NAME}
         self.modals: dict[str, Json] = {}
+        self.homes: dict[str, Message] = {}
+        self.files = files
+        self.clock = clock
         self.calls: deque[Call] = deque(maxlen=calls_kept)
         # Set at the next change and then replaced, so take it before looking at the state.
         self.next_change = asyncio.Event()
@@ -47,7 +63,8 @@ class Workspace:
         return self._direct_channels.get(user)
 
     def new_ts(self) -> str:
-        self._last_microsecond = max(time.time_ns() // 1_000, self._last_microsecond + 1)
+        now = round(self.clock.now().timestamp() * 1_000_000)
+        self._last_microsecond = max(now, self._last_microsecond + 1)
         seconds, microseconds = divmod(self._last_microsecond, 1_000_000)
         return f"{seconds}.{microseconds:06d}"
 
@@ -87,6 +104,8 @@ class Workspace:
 
     def remove(self, message: Message) -> None:
         del self._messages[message.ts]
+        for file in message.files:
+            self.files.discard(file.id)
         self._threads[message.channel, message.thread_ts].remove(message.ts)
         self.announce_change()
 

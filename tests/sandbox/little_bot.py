@@ -56,6 +56,20 @@ def actions(*buttons: Json) -> Json:
     return {"type": "actions", "elements": list(buttons)}
 
 
+def option(value: str) -> Json:
+    return {"text": plain(value.capitalize()), "value": value}
+
+
+def menu(action_id: str, *values: str, **more: Any) -> Json:
+    options = [option(value) for value in values]
+    return {"type": "static_select", "action_id": action_id, "options": options, **more}
+
+
+def field(block_id: str, element: Json, **more: Any) -> Json:
+    label = plain(block_id.capitalize())
+    return {"type": "input", "block_id": block_id, "label": label, "element": element, **more}
+
+
 CARD = [
     section("Refund *$80.00*?"),
     actions(button("approve", value="v1", style="primary"), button("edit"), button("explain")),
@@ -76,11 +90,26 @@ AMOUNT_MODAL: Json = {
     ],
 }
 
+MORE = actions(menu("more", "assign", "snooze", placeholder=plain("More")))
+ASSIGN_MODAL: Json = {
+    "type": "modal",
+    "callback_id": "assign",
+    "title": plain("Assign"),
+    "submit": plain("Save"),
+    "blocks": [
+        field("owner", {"type": "users_select", "action_id": "it", "initial_user": SAM}),
+        field("priority", menu("it", "low", "high", initial_option=option("low"))),
+        field("category", menu("it", "orders", "returns"), optional=True),
+        field("note", {"type": "plain_text_input", "action_id": "it"}, optional=True),
+    ],
+}
+
 
 class LittleBot:
     def __init__(self, slack: SlackSandbox) -> None:
         self.requests: list[AsyncBoltRequest] = []
         self.amounts: list[str] = []
+        self.assignments: list[Json] = []
         self.failures_left = 0
         self._slack = slack
         self._client = AsyncWebClient(slack.bot_token, base_url=slack.api_url)
@@ -96,6 +125,9 @@ class LittleBot:
         self._app.action("edit")(self._on_edit)
         self._app.action("explain")(self._on_explain)
         self._app.view("amount")(self._on_amount)
+        self._app.event("app_home_opened")(self._on_home)
+        self._app.action("more")(self._on_more)
+        self._app.view("assign")(self._on_assign)
         self._app.command("/ticket-status")(self._on_command)
 
     @property
@@ -132,7 +164,7 @@ class LittleBot:
         return None
 
     async def _on_message(self, event: Json) -> None:
-        if "subtype" not in event and event["channel"] != STAFF:
+        if not event.keys() & {"subtype", "bot_id"} and event["channel"] != STAFF:
             await self._client.chat_postMessage(
                 channel=event["channel"],
                 thread_ts=event.get("thread_ts", event["ts"]),
@@ -161,6 +193,22 @@ class LittleBot:
             await ack(response_action="errors", errors={"amount": "That is more than 80."})
             return
         self.amounts.append(amount)
+        await ack()
+
+    async def _on_home(self, event: Json) -> None:
+        row = section(f"Waiting for <@{event['user']}>") | {
+            "accessory": button("edit", value="T-1")
+        }
+        view = {"type": "home", "blocks": [row, {"type": "divider"}, MORE]}
+        await self._client.views_publish(user_id=event["user"], view=view)
+
+    async def _on_more(self, ack: AsyncAck, body: Json) -> None:
+        await ack()
+        if body["actions"][0]["selected_option"]["value"] == "assign":
+            await self._client.views_open(trigger_id=body["trigger_id"], view=ASSIGN_MODAL)
+
+    async def _on_assign(self, ack: AsyncAck, view: Json) -> None:
+        self.assignments.append({id: it["it"] for id, it in view["state"]["values"].items()})
         await ack()
 
     async def _on_command(self, ack: AsyncAck, command: Json) -> None:
