@@ -27,8 +27,8 @@ from bot.slack.directory import Directory, person_id
 from bot.slack.manifest import SCOPES
 from bot.slack.sender import SlackSender
 from handover.cards import button
-from handover.events import Place
 from handover.messages import Content, Form, Outgoing
+from handover.places import Place
 
 EMULATE = "emulate@0.12.2"  # pinned: version 1 is an unrelated project
 BOT, ADMIN = "xoxb-baton", "xoxp-admin"

@@ -10,7 +10,8 @@ from redis.exceptions import ConnectionError
 
 from baton.errors import FenceLost
 from bot.runtime import outbox
-from handover.events import Clicked, Place
+from handover.events import Clicked
+from handover.places import Place
 from tests.support.office import SAM, STAFF
 from tools.fence import Fence
 from tools.orders.access import Orders
