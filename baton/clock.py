@@ -7,6 +7,10 @@ class Clock:
     def __init__(self) -> None:
         self._ahead = timedelta()
 
+    @property
+    def ahead(self) -> timedelta:
+        return self._ahead
+
     def now(self) -> datetime:
         return datetime.now(UTC) + self._ahead
 

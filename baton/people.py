@@ -4,16 +4,22 @@ from baton.model import Value
 
 
 class Person(Value):
-    """A platform account. The address is the one the platform gives, never one that was typed."""
+    """A platform account. Its address is the platform's or staff's word, never the customer's."""
 
     id: str
     name: str
     email: str | None = None
+    linked: bool = False  # staff gave the address
     is_staff: bool = False
     is_bot: bool = False
 
     def has_address(self, email: str | None) -> bool:
         return bool(self.email and email and self.email.lower() == email.strip().lower())
+
+    def goes_by(self, name: str) -> bool:
+        """As baton.toml names people: by their platform's id, or their own address."""
+        by_id = name in (self.id, self.id.rpartition(":")[2])
+        return by_id or (not self.linked and self.has_address(name))
 
     def is_same(self, other: "Person") -> bool:
         return self.id == other.id or self.has_address(other.email)

@@ -9,13 +9,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
-from datetime import date
+from datetime import date, datetime
 from hashlib import sha256
 from importlib.resources import files
 from string import Formatter
 from typing import Self
 
-from babel.dates import format_date
+from babel.dates import format_date, format_skeleton, format_time, get_timezone_name
 from babel.lists import format_list
 from babel.numbers import format_currency
 
@@ -71,6 +71,15 @@ class Wording:
 
     def show(self, value: object) -> str:
         return _show(value, self._language)
+
+    def moment(self, at: datetime) -> dict[str, str]:
+        """The blanks {day}, {time} and {zone}, by the clock of its own time zone."""
+        language = self._language
+        return {
+            "day": format_skeleton("MMMEd", at, at.tzinfo, locale=language),
+            "time": format_time(at, "short", at.tzinfo, locale=language),
+            "zone": get_timezone_name(at, locale=language),
+        }
 
     def listed(self, items: Iterable[str]) -> str:
         return format_list(list(items), locale=self._language)

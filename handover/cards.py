@@ -1,13 +1,23 @@
 """The cards that staff see, drawn from the ticket alone."""
 
+from typing import Literal
+
 from baton.people import Person
 from baton.wording import Wording, clip
-from graph.understanding import CONFIDENT
-from handover.messages import Button, Content, Outgoing, Quote
+from handover.approvers import deciders, needs_two
+from handover.messages import Button, Content, Menu, Outgoing, Quote
+from handover.options import TeamOptions
 from handover.ticket import Act, Handover, Proposal, Ticket
 
 QUOTED = 300
-DRAFT_LENGTH = 1000
+DRAFT_LENGTH = 2000
+STYLES: dict[str, Literal["primary", "danger"]] = {
+    "confirm": "primary",
+    "approve": "primary",
+    "take_over": "primary",
+    "reject": "danger",
+}
+MINOR = ("assign", "release", "refund", "link", "correct")
 
 
 def approval_name(proposal: Proposal) -> str:
@@ -18,62 +28,100 @@ def handover_name(handover: Handover) -> str:
     return f"handover:{handover.number}"
 
 
-def approval_card(ticket: Ticket, proposal: Proposal, say: Wording) -> Outgoing:
+def live_card(ticket: Ticket) -> str | None:
+    """The name of the card that staff are watching, if there is one."""
+    if ticket.handover:
+        return handover_name(ticket.handover)
+    waiting = [proposal for proposal in ticket.open_proposals if proposal.on_card]
+    return approval_name(waiting[-1]) if waiting else None
+
+
+def approval_card(ticket: Ticket, proposal: Proposal, team: TeamOptions, say: Wording) -> Outgoing:
     assessment, progress, stage = proposal.assessment, proposal.progress, proposal.stage
+    circle = deciders(proposal, team.approvals) if stage == "approving" else None
+    who = [circle.name or say("label.seniors")] if circle else []
+    if stage == "approving" and needs_two(proposal, proposal.lowered_to, team.approvals):
+        who.append(say("label.two_people"))
     fields = {
         say("label.customer"): _who(proposal.customer, say),
         say("label.amount"): say.show(assessment.amount) if assessment.amount else "",
         **assessment.facts,
         say("label.policy"): assessment.ruling.row,
+        say("label.deciders"): " · ".join(who),
         say("label.receipt"): progress.receipt.id if progress.receipt else "",
         say("label.why"): progress.cause if stage != "approving" else "",
         say("label.key"): proposal.id if stage == "unsure" else "",
     }
     verbs = {
-        "approving": ("approve", "edit", "reject")
-        if assessment.editable
-        else ("approve", "reject"),
-        "unsure": ("mark_done", "mark_failed"),
-        "delayed": ("reject",),
-    }.get(stage, ())
+        "approving": ["approve", *["edit"] * assessment.editable, "reject", "reject_with_reason"],
+        "unsure": ["mark_done", "mark_failed"],
+        "delayed": ["reject"],
+    }.get(stage, [])
     summary = say("approval.summary", name=proposal.customer.name, request=proposal.label)
+    if proposal.started_by:
+        summary = say("approval.by_staff", name=proposal.started_by.name, request=proposal.label)
     heading = say(f"approval_title.{'escalated' if proposal.is_escalated else stage}")
+    reason = proposal.reason if stage == "rejected" else ""
+    act = proposal.decision or proposal.first_approval
     content = Content(
         title=f"{ticket.id} · {heading}",
+        mentions=circle.first if circle else (),
         text=f"{summary} {say('approval.check_the_shop')}" if stage == "unsure" else summary,
         fields={label: value for label, value in fields.items() if value},
-        quotes=(Quote(heading=say("label.said"), text=clip(proposal.said, QUOTED)),),
-        conversation=None if ticket.direct else ticket.place,
+        quotes=_quotes(say, said=clip(proposal.said, QUOTED), reason=reason),
+        conversation=None if ticket.direct else proposal.place,
         footer=_decided(proposal, say),
-        footer_time=proposal.decision.at if proposal.decision else None,
-        buttons=_buttons(verbs, proposal.id, progress.version, say),
+        footer_time=act.at if act else None,
+        buttons=tuple(button(verb, say, proposal.id, progress.version) for verb in verbs),
     )
-    return Outgoing(content=content, name=approval_name(proposal))
+    return Outgoing(content=content, name=approval_name(proposal), channel=proposal.channel)
 
 
-def handover_card(ticket: Ticket, handover: Handover, say: Wording) -> Outgoing:
-    quotes = {say("label.said"): clip(handover.said, QUOTED), say("label.draft"): handover.draft}
-    verbs = [
-        *([] if handover.owner else ["take_over"]),
-        "reply",
-        *(["send_draft"] if handover.draft else []),
-        *(["retry"] if ticket.set_aside else []),
-        "hand_back",
-        "resolve",
-    ]
-    act = handover.closed or handover.owner
-    heading = say(f"handover_title.{act.verb if act else 'waiting'}", name=_name(act, say))
+def handover_card(ticket: Ticket, handover: Handover, team: TeamOptions, say: Wording) -> Outgoing:
+    act, item = handover.closed or handover.owner, str(handover.number)
+    unheld = "drafted" if handover.reason == "shadow" and handover.draft else "waiting"
+    heading = say(f"handover_title.{act.verb if act else unheld}", name=_name(act, say))
+    verbs = () if handover.closed else _handover_verbs(ticket, handover, team)
+    saved = tuple(
+        Button(verb="saved_reply", label=name, item=item, version=position)
+        for position, name in enumerate(() if handover.closed else team.saved_replies)
+    )
     content = Content(
         title=f"{ticket.id} · {heading}",
         text=_summary(ticket, handover, say),
         fields=_snapshot(ticket, handover, say),
-        quotes=tuple(Quote(heading=label, text=text) for label, text in quotes.items() if text),
+        quotes=_quotes(say, said=clip(handover.said, QUOTED), draft=handover.draft),
         conversation=None if ticket.direct else ticket.place,
         footer=say(f"act.{act.verb}", name=_name(act, say)) if act else "",
         footer_time=act.at if act else None,
-        buttons=() if handover.closed else _buttons(verbs, str(handover.number), 0, say),
+        buttons=tuple(button(verb, say, item, handover.drafts) for verb in verbs),
+        menu=Menu(label=say("button.saved_reply"), options=saved) if saved else None,
     )
-    return Outgoing(content=content, name=handover_name(handover))
+    return Outgoing(content=content, name=handover_name(handover), channel=handover.channel)
+
+
+def _handover_verbs(ticket: Ticket, handover: Handover, team: TeamOptions) -> list[str]:
+    shadow, customer = team.desk.shadow, handover.customer
+    offered = {
+        "take_over": not handover.owner,
+        "reply": True,
+        "send_draft": handover.draft,
+        "edit_draft": handover.draft,
+        "discard": handover.draft and shadow,
+        "retry": ticket.set_aside or (customer.linked and ticket.request),
+        "hand_back": not shadow,
+        "resolve": True,
+        "assign": True,
+        "release": handover.owner,
+        "refund": customer.email and team.has_shop and not shadow,
+        "link": team.has_shop and (customer.linked or not customer.email),
+        "correct": True,
+    }
+    return [verb for verb, is_offered in offered.items() if is_offered]
+
+
+def _quotes(say: Wording, **texts: str | None) -> tuple[Quote, ...]:
+    return tuple(Quote(heading=say(f"label.{k}"), text=text) for k, text in texts.items() if text)
 
 
 def _summary(ticket: Ticket, handover: Handover, say: Wording) -> str:
@@ -100,9 +148,8 @@ def _snapshot(ticket: Ticket, handover: Handover, say: Wording) -> dict[str, str
             "address": slots.address,
             "ticket": slots.ticket_id,
         }
-        intent = understood.intent if understood.confidence >= CONFIDENT else "unclear"
         fields |= {
-            "intent": say(f"intent.{intent}"),
+            "intent": say(f"intent.{ticket.intent or 'unclear'}"),
             "slots": "; ".join(f"{name} {value}" for name, value in details.items() if value),
             "sentiment": understood.sentiment.capitalize(),
         }
@@ -110,33 +157,36 @@ def _snapshot(ticket: Ticket, handover: Handover, say: Wording) -> dict[str, str
         "priority": f"{ticket.priority.capitalize()} · {ticket.category}",
         "order": ticket.order or "",
         "tried": "\n".join(f"• {note}" for note in ticket.tried.values()),
+        "would": handover.would,
         "fault": handover.fault or "",
     }
     return {say(f"label.{label}"): value for label, value in fields.items() if value}
 
 
 def _decided(proposal: Proposal, say: Wording) -> str:
-    if (act := proposal.decision) is None:
-        return ""
+    act, first = proposal.decision, proposal.first_approval
     amount = proposal.lowered_to or proposal.assessment.amount
-    return say(f"act.{act.verb}", name=_name(act, say), amount=amount)
-
-
-def _buttons(
-    verbs: list[str] | tuple[str, ...], item: str, version: int, say: Wording
-) -> tuple[Button, ...]:
-    return tuple(button(verb, say, item, version) for verb in verbs)
+    if act is None:
+        return say("approval.needs_second", name=_name(first, say), amount=amount) if first else ""
+    approvers = [first, act] if first and act.verb in ("approve", "edit") else [act]
+    names = say.listed(_name(approver, say) for approver in approvers)
+    return say(f"act.{act.verb}", name=names, amount=amount)
 
 
 def button(verb: str, say: Wording, item: str = "", version: int = 0) -> Button:
-    plain = Button(verb=verb, label=say(f"button.{verb}"), item=item, version=version)
-    if verb in ("confirm", "approve", "take_over"):
-        return plain.model_copy(update={"style": "primary"})
-    return plain.model_copy(update={"style": "danger"}) if verb == "reject" else plain
+    return Button(
+        verb=verb,
+        label=say(f"button.{verb}"),
+        item=item,
+        version=version,
+        style=STYLES.get(verb),
+        minor=verb in MINOR,
+    )
 
 
 def _who(person: Person, say: Wording) -> str:
-    return f"{person.name} ({person.email or say('label.no_email')})"
+    address = say("label.linked", address=person.email) if person.linked else person.email
+    return f"{person.name} ({address or say('label.no_email')})"
 
 
 def _name(act: Act | None, say: Wording) -> str:

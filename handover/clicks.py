@@ -1,89 +1,81 @@
 """A button press: checked on the server, then carried out."""
 
 from dataclasses import dataclass
-from typing import cast
 
 from baton.people import Person
-from graph.action.state import Verb
 from graph.understanding import Understanding
+from handover import resolution
+from handover.decisions import Decisions
 from handover.events import Clicked
-from handover.permissions import (
-    APPROVAL_VERBS,
-    CUSTOMER_VERBS,
-    HANDOVER_VERBS,
-    NotAllowed,
-    check_approver,
-    check_confirmer,
-    check_handler,
-    check_lowered,
-)
+from handover.handling import Handling
+from handover.permissions import APPROVAL_VERBS, CUSTOMER_VERBS, HANDOVER_VERBS, check_confirmer
 from handover.proposals import Proposals
-from handover.takeover import Takeover
+from handover.refusal import NotAllowed
 from handover.turns import Turns
 from handover.work import Work
+
+IN_PLACE_OF_WORDS = ("talk_to_human", "choose", "mean")
 
 
 @dataclass(frozen=True)
 class Clicks:
     turns: Turns
     proposals: Proposals
-    takeover: Takeover
+    decisions: Decisions
+    handling: Handling
 
     async def handle(self, work: Work, click: Clicked, person: Person) -> None:
         if click.verb in CUSTOMER_VERBS:
             await self._confirmation(work, click, person)
         elif click.verb in APPROVAL_VERBS:
-            proposal = check_approver(work.ticket, click, person, work.say.to_staff)
-            edits = click.verb == "edit"
-            amount = check_lowered(proposal, click.typed, work.say) if edits else None
-            unchanged = edits and amount == proposal.assessment.amount
-            verb = "approve" if unchanged else cast(Verb, click.verb)
-            lowered = None if unchanged else amount
-            if not await self.proposals.decide(work, proposal, verb, person, lowered):
-                # An earlier decision was set aside after it had taken effect.
-                stage = work.say.to_staff(f"stage.{proposal.stage}")
-                raise NotAllowed(work.say.to_staff("refusal.not_waiting", stage=stage))
+            await self.decisions.handle(work, click, person)
         elif click.verb in HANDOVER_VERBS:
-            await self._handover(work, click, person)
-        elif click.verb in ("talk_to_human", "choose", "mean"):
-            await self._in_place_of_words(work, click, person)
+            await self.handling.handle(work, click, person)
+        elif click.verb == "pick_up":
+            await self.handling.pick_up(work, click, person)
+        elif click.verb in (*IN_PLACE_OF_WORDS, "rate", "solved"):
+            await self._from_a_customer(work, click, person)
         else:
             raise NotAllowed(work.say("refusal.old_button"))
 
     async def _confirmation(self, work: Work, click: Clicked, person: Person) -> None:
         proposal = check_confirmer(work.ticket, click, person, work.say)
+        work.turn_to(click.place)
         work.record("customer", person, _pressed(work, work.say(f"button.{click.verb}")))
         if click.verb == "confirm":
             await self.proposals.confirm(work, proposal)
         else:
             await self.proposals.decide(work, proposal, "decline", person)
 
-    async def _handover(self, work: Work, click: Clicked, person: Person) -> None:
-        ticket, takeover = work.ticket, self.takeover
-        handover = check_handler(ticket, click, person, work.say.to_staff)
-        match click.verb:
-            case "take_over":
-                await takeover.claim(work, person)
-            case "reply":
-                await takeover.send(work, person, click.typed)
-            case "send_draft":
-                await takeover.send_draft(work, person, handover)
-            case "retry":
-                work.changes.again += ticket.set_aside
-                work.record("retry", person)
-                await takeover.close(work, "hand_back", person)
-            case "hand_back":
-                await takeover.hand_back(work, person)
-            case "resolve":
-                await takeover.resolve(work, person)
+    async def _from_a_customer(self, work: Work, click: Clicked, person: Person) -> None:
+        ticket = work.ticket
+        if person.id != ticket.customer.id and person.id not in ticket.others:
+            raise NotAllowed(work.say("refusal.not_your_conversation", name=ticket.customer.name))
+        work.turn_to(click.place)
+        if click.verb == "rate":
+            resolution.rate(work, click, person)
+        elif click.verb == "solved":
+            await self._solved(work, person)
+        elif ticket.handover:
+            ticket.handover.expect_reply(work.now)
+            raise NotAllowed(self.turns.status.line(ticket))
+        elif work.team.desk.shadow:
+            work.record("customer", person, _pressed(work, work.say("button.talk_to_human")))
+            await self.turns.takeover.hand_over(work, "shadow", about=person)
+        else:
+            await self._in_place_of_words(work, click, person)
+
+    async def _solved(self, work: Work, person: Person) -> None:
+        ticket, say = work.ticket, work.say
+        if ticket.resolved_at or ticket.open_proposals:
+            raise NotAllowed(self.turns.status.line(ticket))
+        work.record("customer", person, _pressed(work, say("button.solved")))
+        await self.turns.takeover.close(work, "resolve", person)
+        resolution.resolve(work, "confirmed", person)
+        resolution.farewell(work, say("idle.closed", ticket=ticket.id))
 
     async def _in_place_of_words(self, work: Work, click: Clicked, person: Person) -> None:
-        ticket, say = work.ticket, work.say
-        if person.id != ticket.customer.id and person.id not in ticket.others:
-            raise NotAllowed(say("refusal.not_your_conversation", name=ticket.customer.name))
-        if ticket.handover:
-            ticket.handover.needs_reply = True
-            raise NotAllowed(self.turns.status.line(ticket))
+        say = work.say
         if click.verb == "choose":
             text = say("button.choose", order=click.item)
             work.record("customer", person, text)
@@ -101,7 +93,7 @@ class Clicks:
         if not work.say.has(label):
             raise NotAllowed(work.say("refusal.old_button"))
         work.record("customer", person, _pressed(work, work.say(label)))
-        unclear = ticket.understanding if click.version == ticket.turns else None
+        unclear = ticket.understanding if click.version == ticket.turns and ticket.request else None
         read = unclear.model_dump() if unclear else {}
         meant = Understanding.model_validate(read | {"intent": click.item, "confidence": 1.0})
         text = ticket.request if unclear else work.say(label)

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 from baton.clock import Clock
 from baton.people import Person
-from baton.wording import LANGUAGES, TEAM, Wording, speak, speaking
-from graph.understanding import read_language
+from baton.wording import TEAM, Wording, speak, speaking
+from handover import deadlines, queue, relay
 from handover.alerts import outage_notice
 from handover.cards import handover_name
 from handover.clicks import Clicks
@@ -13,41 +13,46 @@ from handover.events import (
     Announcement,
     CardDeleted,
     Clicked,
+    Deleted,
+    Edited,
     Event,
+    FileNotPassed,
     OutageChanged,
     StaffTalk,
     Tick,
     Undelivered,
     Written,
 )
-from handover.lookahead import Lookahead, People, reply_in
+from handover.hearing import Hearing
+from handover.lookahead import Lookahead
 from handover.messages import Content, Outgoing
-from handover.options import DeskOptions
-from handover.permissions import NotAllowed, check_colleague
+from handover.options import TeamOptions
+from handover.people import People
 from handover.proposals import Proposals
+from handover.refusal import NotAllowed
+from handover.revisions import Revisions
 from handover.schedule import next_due
 from handover.store import TicketStore
 from handover.takeover import Takeover
 from handover.ticket import Ticket
 from handover.timers import Timers
-from handover.turns import Turns
 from handover.work import Changes, Work
 from tools.fence import Fence
 
 SET_ASIDE_KEPT = 20
-OTHERS_KEPT = 50
 
 
 @dataclass(frozen=True)
 class Desk:
-    turns: Turns
+    hearing: Hearing
+    revisions: Revisions
     clicks: Clicks
     timers: Timers
     proposals: Proposals
     takeover: Takeover
     store: TicketStore
     people: People
-    options: DeskOptions
+    team: TeamOptions
     clock: Clock
     say: Wording
 
@@ -68,8 +73,14 @@ class Desk:
                 await self._from_a_person(work, event)
             case Tick():
                 await self.timers.tick(work)
+            case Edited():
+                await self.revisions.edited(work, event)
+            case Deleted():
+                await self.revisions.deleted(work, event)
+            case FileNotPassed():
+                relay.tell_of_lost_file(work, event)
             case CardDeleted():
-                self.takeover.show_card(work)
+                await self.takeover.show_card_again(work)
                 for proposal in work.ticket.open_proposals:
                     self.proposals.news.show_card(work, proposal)
             case Undelivered():
@@ -89,12 +100,12 @@ class Desk:
         if isinstance(event, Written):
             author = await self.people.person(event.by)
             as_staff = author.is_staff and author.id != ticket.customer.id
-            self.takeover.hear(work, "staff" if as_staff else "customer", author, event.text)
+            relay.hear(work, "staff" if as_staff else "customer", author, event)
         if not isinstance(event, Tick):  # which comes again by itself
             ticket.set_aside = [*ticket.set_aside, event][-SET_ASIDE_KEPT:]
         work.record("set_aside", text=cause)
         if ticket.handover is None:
-            work.notify(Content(text=self.say("handed_over.fault", ticket=ticket.id)))
+            work.promise_a_person(self.say("handed_over.fault", ticket=ticket.id))
         await self.takeover.hand_over(work, "set_aside", fault=cause)
         return self._close(work)
 
@@ -114,14 +125,21 @@ class Desk:
                 opened_at=now,
                 active_at=now,
             )
-        work = Work(ticket, event.id, now, fence, self.say, ahead, Changes(ticket), is_new)
+        changes, was_on = Changes(ticket), queue.lists_of(ticket)
+        work = Work(
+            ticket, event.id, now, fence, self.say, self.team, ahead, changes, is_new, was_on
+        )
         speak(ticket.language)
         if is_new:
-            work.record("opened", ticket.customer)
+            channel = None if ticket.direct else ticket.place.channel
+            work.record("opened", ticket.customer, channel=channel)
         return work
 
     def _close(self, work: Work) -> Changes:
-        work.changes.due = next_due(work.ticket, self.options)
+        relay.pass_files_to_staff(work)
+        deadlines.level(work)
+        work.changes.writes += queue.listing(work.ticket, work.was_on)
+        work.changes.due = next_due(work.ticket, self.team)
         return work.changes
 
     async def _customer_of(self, first: Written) -> Person | None:
@@ -147,69 +165,22 @@ class Desk:
         ticket = work.ticket
         # Anyone but the customer may be about to act as staff, so no cached answer will do.
         person = await self.people.person(event.by, fresh=event.by != ticket.customer.id)
-        ticket.active_at = work.now
+        work.actor, ticket.active_at, ticket.nudged_at = person, work.now, None
+        if ticket.handover and ticket.owner and ticket.owner.id == person.id:
+            ticket.handover.attended_at = work.now
         if person.id == ticket.customer.id:
             ticket.customer = person
         try:
             match event:
                 case Written():
-                    await self._written(work, event, person)
+                    await self.hearing.written(work, event, person)
                 case StaffTalk():
-                    await self._staff_talk(work, event, person)
+                    await self.hearing.staff_talk(work, event, person)
                 case Clicked():
                     await self.clicks.handle(work, event, person)
         except NotAllowed as refusal:
             work.record("refused", person, str(refusal))
             work.whisper(person, event.place, str(refusal))
-
-    async def _written(self, work: Work, message: Written, person: Person) -> None:
-        ticket = work.ticket
-        attached = self.say("label.files", count=message.files) if message.files else ""
-        text = f"{message.text} {attached}".strip()
-        if person.id != ticket.customer.id:
-            if person.is_staff:
-                await self.takeover.step_in(work, person, text)
-                return
-            ticket.others = [*dict.fromkeys([*ticket.others, person.id])][-OTHERS_KEPT:]
-        ticket.place = message.place
-        await self._notice_staff_before(work, message)
-        if message.over_limit:
-            self._refuse_flood(work, message, person, text)
-            return
-        self.takeover.hear(work, "customer", person, text)
-        _adopt_language(ticket, message.text)
-        await self.turns.hear(work, person, message)
-
-    def _refuse_flood(self, work: Work, message: Written, person: Person, text: str) -> None:
-        """Kept, but not relayed either: all cards share the staff channel's rate limit."""
-        work.record("customer", person, text)
-        if message.over_limit == 1:
-            if handover := work.ticket.handover:
-                note = self.say("handover.flood", name=person.name, ticket=work.ticket.id)
-                work.note(handover_name(handover), note)
-            raise NotAllowed(self.say("refusal.too_fast"))
-
-    async def _notice_staff_before(self, work: Work, message: Written) -> None:
-        """Staff may already be talking in a thread that began without the bot."""
-        if not (work.is_new and message.thread_author) or message.direct or message.to_bot:
-            return
-        for author in {message.thread_author, *await self.people.voices(message.place)}:
-            if author != message.by and (earlier := await self.people.person(author)).is_staff:
-                await self.takeover.take_over(work, earlier)
-                return
-
-    async def _staff_talk(self, work: Work, talk: StaffTalk, person: Person) -> None:
-        """Private, unless it tells the bot to reply."""
-        reply = reply_in(talk)
-        if not talk.to_bot:
-            work.record("note", person, talk.text)
-        elif not reply:
-            raise NotAllowed(self.say("refusal.reply_usage"))
-        else:
-            check_colleague(work.ticket, person, self.say.to_staff)
-            await self.takeover.send(work, person, reply, echo=False)
-            if talk.files:
-                raise NotAllowed(self.say("refusal.files_not_sent"))
 
     async def _undelivered(self, work: Work, cause: str) -> None:
         fault = self.say("handover.undelivered", cause=cause)
@@ -227,14 +198,6 @@ class Desk:
                 await self.takeover.hand_over(work, "escalated", about=proposal.customer)
         handover = ticket.handover
         if handover and handover.reason == "escalated" and not escalated:
-            if handover.owner or handover.needs_reply or ticket.set_aside:
+            if handover.was_held or handover.needs_reply or ticket.set_aside:
                 return
             await self.takeover.close(work, "hand_back")
-
-
-def _adopt_language(ticket: Ticket, text: str) -> None:
-    language = read_language(text)
-    # Much Chinese is the same in both scripts, and reads as simplified.
-    if language in LANGUAGES and language and (ticket.language, language) != ("zh_Hant", "zh_Hans"):
-        ticket.language = language
-        speak(language)

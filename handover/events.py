@@ -1,17 +1,18 @@
 """What can happen to a conversation, in no platform's terms."""
 
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, TypeAdapter
 
 from baton.masking import mask, mask_with_passwords
 from baton.model import Value
-from handover.messages import Content
-from handover.places import Place
+from handover.messages import TYPED, Content
+from handover.places import File, Place
 from tools.breaker import OutageReport
 
 Masked = Annotated[str, AfterValidator(mask)]
+CustomersText = Annotated[str, AfterValidator(mask_with_passwords)]
 
 
 class Written(Value):
@@ -21,14 +22,34 @@ class Written(Value):
     id: str
     by: str
     place: Place
-    text: Annotated[str, AfterValidator(mask_with_passwords)]
+    text: CustomersText
     sent_at: datetime  # by the platform's clock
     received_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     direct: bool = False
     to_bot: bool = False
     thread_author: str | None = None  # who began the thread that this replies in
-    files: int = 0
+    starts_thread: bool = False  # it is a top-level message in a channel
+    files: tuple[File, ...] = ()
     over_limit: int = 0  # how far past the rate limit its author was
+
+    @property
+    def waited(self) -> timedelta:
+        """In the inbox."""
+        return datetime.now(UTC) - self.received_at
+
+
+class Edited(Value):
+    type: Literal["edited"] = "edited"
+    id: str
+    by: str
+    message: str  # the id of the event that brought it
+    text: CustomersText
+
+
+class Deleted(Value):
+    type: Literal["deleted"] = "deleted"
+    id: str
+    message: str
 
 
 class StaffTalk(Value):
@@ -40,7 +61,7 @@ class StaffTalk(Value):
     place: Place
     text: Masked
     to_bot: bool = False
-    files: int = 0
+    files: tuple[File, ...] = ()
 
 
 class Clicked(Value):
@@ -53,7 +74,11 @@ class Clicked(Value):
     verb: str
     item: str = ""  # the proposal, handover or order that the button was made for
     version: int = 0
-    typed: Masked = ""
+    values: dict[str, Masked] = Field(default_factory=dict)  # of the form, by input
+
+    @property
+    def typed(self) -> str:
+        return self.values.get(TYPED, "")
 
 
 class Tick(Value):
@@ -76,6 +101,14 @@ class Undelivered(Value):
     cause: str
 
 
+class FileNotPassed(Value):
+    type: Literal["file_not_passed"] = "file_not_passed"
+    id: str
+    file: File
+    cause: str
+    card: str | None  # under which it was to go; None if it was for the customer
+
+
 class OutageChanged(Value):
     type: Literal["outage"] = "outage"
     id: str
@@ -91,7 +124,17 @@ class Announcement(Value):
 
 
 Event = Annotated[
-    Written | StaffTalk | Clicked | Tick | CardDeleted | Undelivered | OutageChanged | Announcement,
+    Written
+    | StaffTalk
+    | Clicked
+    | Edited
+    | Deleted
+    | FileNotPassed
+    | Tick
+    | CardDeleted
+    | Undelivered
+    | OutageChanged
+    | Announcement,
     Field(discriminator="type"),
 ]
 EVENTS: TypeAdapter[Event] = TypeAdapter(Event)

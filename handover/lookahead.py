@@ -4,24 +4,16 @@ import re
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol, TypeGuard
+from typing import TypeGuard
 
-from baton.people import Person
 from graph.action.state import Objection
 from handover.events import Clicked, Event, StaffTalk, Written
-from handover.places import Place
+from handover.people import People
 from handover.ticket import Proposal, Ticket
+from handover.typed import REPLY_VERBS
 from handover.withdrawals import withdrawn_by
 
-TAKES_OVER = ("take_over", "reply", "send_draft")
-
-
-class People(Protocol):
-    async def person(self, person_id: str, *, fresh: bool = False) -> Person:
-        """With `fresh`, whether they are staff is asked of the platform now."""
-
-    async def voices(self, thread: Place) -> list[str]:
-        """Who has written in a thread, as far as the platform will say."""
+TAKES_OVER = ("take_over", "pick_up", "send_draft", "assign", *REPLY_VERBS)
 
 
 @dataclass(frozen=True)
@@ -51,13 +43,21 @@ class Lookahead:
     async def objection(self, ticket: Ticket, proposal: Proposal) -> Objection | None:
         if await self.withdrawal(ticket, proposal):
             return "withdrawn"
-        return "taken_over" if await self.has_stepped_in(ticket) else None
+        customer = proposal.customer
+        if customer.linked and not customer.has_address(
+            (await self.people.person(customer.id)).email
+        ):
+            return "unlinked"
+        if proposal.started_by is None and await self.has_stepped_in(ticket):
+            return "taken_over"
+        return None
 
 
 def reply_in(talk: StaffTalk) -> str | None:
-    """The TEXT of `@Baton reply TEXT`."""
-    command = re.fullmatch(r"\s*reply(?:\s*:\s*|\s+)(\S.*)", talk.text, re.IGNORECASE | re.DOTALL)
-    return command[1].strip() if talk.to_bot and command else None
+    """The TEXT of `@Baton reply TEXT`. With a file it may be empty."""
+    order = re.fullmatch(r"\s*reply(?:\s*:|\s|$)(.*)", talk.text, re.IGNORECASE | re.DOTALL)
+    text = order[1].strip() if talk.to_bot and order else None
+    return text if text or talk.files else None
 
 
 def _would_take_over(event: Event) -> TypeGuard[Written | StaffTalk | Clicked]:

@@ -8,8 +8,9 @@ from pydantic import Field
 
 from baton.model import Value
 from graph.conversation.values import Link
-from handover.places import Place
+from handover.places import File, Place
 
+TYPED = "typed"  # the name of a form's main input
 # What one message may hold, so that it fits every platform even after escaping.
 MESSAGE_LENGTH = 2000
 
@@ -20,6 +21,27 @@ class Button(Value):
     item: str = ""
     version: int = 0
     style: Literal["primary", "danger"] | None = None
+    minor: bool = False  # shown apart, after the others
+
+
+class Menu(Value):
+    """Buttons that are too many to show at once."""
+
+    label: str
+    options: tuple[Button, ...]
+
+
+class Row(Value):
+    """One ticket in a list."""
+
+    heading: str
+    text: str = ""
+    note: str = ""
+    due: datetime | None = None
+    place: Place | None = None
+    link: str = ""  # the label of the link to that place
+    button: Button | None = None
+    conversation: str | None = None  # the button's, where it is not the message's own
 
 
 class Quote(Value):
@@ -29,22 +51,30 @@ class Quote(Value):
 
 class Content(Value):
     title: str = ""
+    mentions: tuple[str, ...] = ()  # staff to alert, by id
     text: str = ""
     fields: dict[str, str] = Field(default_factory=dict)
     quotes: tuple[Quote, ...] = ()
+    rows: tuple[Row, ...] = ()
+    steps: tuple[tuple[float, str], ...] = ()  # of a timeline: when, in epoch seconds, and what
     link: Link | None = None
     conversation: Place | None = None  # shown as a link
     footer: str = ""
     footer_time: datetime | None = None  # shown after the footer, in the reader's time zone
     buttons: tuple[Button, ...] = ()
+    menu: Menu | None = None
 
 
 class Outgoing(Value):
     id: str = Field(default_factory=lambda: uuid4().hex)
     written_at: datetime = Field(default_factory=lambda: datetime.now(UTC))
     content: Content
-    to: Place | None = None  # None is the staff channel
+    when_late: Content | None = None  # sent instead, if this has had to wait for a day
+    file: File | None = None  # passed on, with the content's text as its comment
+    to: Place | None = None  # None is for staff
+    channel: str | None = None  # a staff channel other than the main one
     under: str | None = None  # the name of a card, to post in its thread
+    loud: bool = False  # it shows in the card's channel too
     # A message with a name replaces the earlier one of that name.
     name: str | None = None
     replace_only: bool = False
@@ -53,15 +83,22 @@ class Outgoing(Value):
     bot_voice: bool = False
 
 
+class Input(Value):
+    name: str = TYPED
+    label: str
+    kind: Literal["line", "lines", "choice", "person"] = "line"
+    value: str = ""
+    choices: dict[str, str] = Field(default_factory=dict)  # labels, by value
+    optional: bool = False
+
+
 class Form(Value):
-    """One field that a button asks for before it acts."""
+    """What a button asks for before it acts."""
 
     title: str
     intro: str
-    label: str
+    inputs: tuple[Input, ...]
     submit: str
-    value: str = ""
-    multiline: bool = False
 
 
 def in_pieces(text: str, length: int = MESSAGE_LENGTH) -> list[str]:

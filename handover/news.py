@@ -11,6 +11,7 @@ from handover.cards import approval_card, approval_name
 from handover.messages import Outgoing
 from handover.options import DeskOptions
 from handover.outcomes import confirmation, confirmation_name, offers_person, outcome, prefaced
+from handover.routing import staff_channel
 from handover.schedule import next_check
 from handover.ticket import OFFER, Act, Proposal
 from handover.work import Work
@@ -26,7 +27,7 @@ class News:
 
     def show_card(self, work: Work, proposal: Proposal) -> None:
         if proposal.on_card:
-            work.send(approval_card(work.ticket, proposal, work.say.to_staff))
+            work.send(approval_card(work.ticket, proposal, work.team, work.say.to_staff))
 
     def follow(
         self, work: Work, proposal: Proposal, run: ActionRun, act: Act | None, is_new: bool = False
@@ -42,8 +43,12 @@ class News:
             if {before.stage, progress.stage} != {"delayed", "unsure"}:
                 proposal.since, proposal.checks, proposal.expires_at = work.now, 0, None
             if progress.stage == "approving":
-                proposal.decision = None
-            self._tell_customer(work, proposal, before)
+                proposal.decision = proposal.first_approval = proposal.lowered_to = None
+            if work.actor and work.actor.id == proposal.customer.id and (is_new or _is_answer(act)):
+                proposal.place = work.ticket.place
+            # The customer knows nothing of what staff began until it is really happening.
+            if not proposal.started_by or proposal.told or progress.stage in ("pending", "done"):
+                self._tell_customer(work, proposal, before)
         if moved or act:
             self._audit(work, proposal, run, act)
         proposal.check_at = next_check(proposal, work.now, self.options)
@@ -54,6 +59,8 @@ class News:
     def _tell_staff(self, work: Work, proposal: Proposal, moved: bool) -> None:
         was_on_card = proposal.on_card
         proposal.on_card |= self._concerns_staff(work, proposal)
+        if not was_on_card:
+            proposal.channel = staff_channel(work.ticket, work.team.routes)
         self.show_card(work, proposal)
         # A changed card alerts nobody, so what staff did not expect also goes in its thread.
         news = f"approval_news.{proposal.stage}"
@@ -61,6 +68,8 @@ class News:
             work.note(approval_name(proposal), work.say(news, cause=proposal.progress.cause))
 
     def _concerns_staff(self, work: Work, proposal: Proposal) -> bool:
+        if proposal.started_by:
+            return proposal.stage != "denied"
         if proposal.stage == "delayed":
             # An outage has its own notice, one for everybody.
             overdue = work.now - proposal.since > self.options.patience
@@ -71,26 +80,28 @@ class News:
 
     def _tell_customer(self, work: Work, proposal: Proposal, before: Progress) -> None:
         ticket, say, stage = work.ticket, work.say, proposal.stage
-        name, ticket.topic = confirmation_name(proposal), proposal.id
+        name, place, ticket.topic = confirmation_name(proposal), proposal.place, proposal.id
         if before.stage == "confirming":
             answered = confirmation(ticket, proposal, say)
-            work.send(Outgoing(content=answered, to=ticket.place, name=name, replace_only=True))
+            work.send(Outgoing(content=answered, to=place, name=name, replace_only=True))
         if ticket.asked.get(proposal.customer.id) == proposal.id:
             del ticket.asked[proposal.customer.id]
         if stage == "confirming":
-            work.reply(confirmation(ticket, proposal, say), name)
+            question = confirmation(ticket, proposal, say)
+            work.to_customer(Outgoing(content=question, to=place, name=name, bot_voice=True))
             ticket.asked[proposal.customer.id] = proposal.id
             return
         repeats = stage in ("delayed", "unsure", "pending") and stage in proposal.told
         proposal.told = [*dict.fromkeys([*proposal.told, stage])]
-        if not repeats and (content := outcome(ticket, proposal, say)):
+        if not repeats and (content := outcome(ticket, proposal, say, work.when_to_expect())):
             is_first = len(proposal.told) == 1 and not proposal.progress.confirmed
             content = (
                 prefaced(proposal, content)
                 if is_first and before.stage != "confirming"
                 else content
             )
-            (work.reply if stage == "denied" else work.notify)(content)
+            told = Outgoing(content=content, to=place, bot_voice=stage == "denied")
+            work.to_customer(told, is_outcome=True)
         if offers_person(ticket, proposal) and not ticket.latest(proposal.customer, "confirming"):
             ticket.asked[proposal.customer.id] = OFFER
 
@@ -118,8 +129,13 @@ class News:
             basis=assessment.ruling.basis if assessment else None,
             payer=pseudonym(proposal.customer),
             automatic=not progress.needs_staff,
+            by_staff=bool(proposal.started_by) or None,
             receipt=progress.receipt.id if progress.receipt else None,
             cause=progress.cause or None,
             path=run.path,
             versions=dict(self.versions),
         )
+
+
+def _is_answer(act: Act | None) -> bool:
+    return act is not None and act.verb in ("confirm", "decline", "withdraw")

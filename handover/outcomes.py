@@ -29,7 +29,7 @@ def confirmation(ticket: Ticket, proposal: Proposal, say: Wording) -> Content:
     return prefaced(proposal, question)
 
 
-def outcome(ticket: Ticket, proposal: Proposal, say: Wording) -> Content | None:
+def outcome(ticket: Ticket, proposal: Proposal, say: Wording, out_of_hours: str) -> Content | None:
     progress, stage = proposal.progress, proposal.stage
     request = progress.assessment.name if progress.assessment else say("outcome.your_request")
     key: str = stage
@@ -55,6 +55,11 @@ def outcome(ticket: Ticket, proposal: Proposal, say: Wording) -> Content | None:
     ]
     if stage == "done" and progress.receipt and progress.receipt.id != BY_HAND:
         sentences.append(say("outcome.receipt", receipt=progress.receipt.id))
+    if stage == "rejected" and proposal.reason and proposal.decision and proposal.decision.by:
+        name = proposal.decision.by.name
+        sentences.append(say("outcome.reason", name=name, reason=proposal.reason))
+    if stage == "approving":
+        sentences.append(out_of_hours)
     if offers_person(ticket, proposal):
         sentences.append(say("outcome.offer"))
     buttons = () if ticket.handover or proposal.is_escalated else (button("talk_to_human", say),)
@@ -76,6 +81,9 @@ def offers_person(ticket: Ticket, proposal: Proposal) -> bool:
 
 def _approval(proposal: Proposal, say: Wording) -> str:
     """The first news after a person's decision says who made it."""
+    if proposal.started_by:
+        is_first = len(proposal.told) == 1
+        return say("outcome.arranged_by", name=proposal.started_by.name) if is_first else ""
     act = proposal.decision
     if act is None or act.by is None or proposal.stage not in ("done", "pending", "delayed"):
         return ""

@@ -1,23 +1,23 @@
 """Who may press what. Each check raises a refusal, in words for the one who pressed."""
 
-import re
-from decimal import Decimal
-
-from baton.errors import BatonError
 from baton.money import Money
 from baton.people import Person
 from baton.wording import Wording
 from graph.action.state import VERBS_AT
+from handover.approvers import deciders
 from handover.events import Clicked
+from handover.options import TeamOptions
+from handover.refusal import NotAllowed
 from handover.ticket import Handover, Proposal, Ticket
+from handover.typed import REPLY_VERBS, read_amount
 
 CUSTOMER_VERBS = ("confirm", "decline")
-APPROVAL_VERBS = ("approve", "edit", "reject", "mark_done", "mark_failed")
-HANDOVER_VERBS = ("take_over", "reply", "send_draft", "retry", "hand_back", "resolve")
-
-
-class NotAllowed(BatonError):
-    pass
+APPROVAL_VERBS = ("approve", "edit", "reject", "reject_with_reason", "mark_done", "mark_failed")
+HANDOVER_VERBS = (
+    *("take_over", *REPLY_VERBS, "send_draft", "discard", "retry", "hand_back", "resolve"),
+    *("assign", "release", "link", "correct", "refund"),
+)
+NOT_IN_SHADOW = ("approve", "edit", "refund", "hand_back")
 
 
 def check_confirmer(ticket: Ticket, click: Clicked, person: Person, say: Wording) -> Proposal:
@@ -31,29 +31,38 @@ def check_confirmer(ticket: Ticket, click: Clicked, person: Person, say: Wording
     return proposal
 
 
-def check_approver(ticket: Ticket, click: Clicked, person: Person, say: Wording) -> Proposal:
+def check_approver(
+    ticket: Ticket, click: Clicked, person: Person, team: TeamOptions, say: Wording
+) -> Proposal:
     check_staff(person, say)
     proposal = ticket.proposals.get(click.item)
     if proposal is None:
         raise NotAllowed(say("refusal.old_button"))
     if person.is_same(proposal.customer):
         raise NotAllowed(say("refusal.own_request"))
-    is_stale = click.version != proposal.progress.version
-    if click.verb not in VERBS_AT.get(proposal.stage, ()) or (is_stale and proposal.decision):
-        act, stage = proposal.decision, say(f"stage.{proposal.stage}")
-        if act is None or act.by is None:
-            raise NotAllowed(say("refusal.not_waiting", stage=stage))
-        decided = say(f"act.{act.verb}", name=act.by.name, amount=proposal.lowered_to)
-        raise NotAllowed(say("refusal.already_decided", decided=decided, stage=stage))
-    if is_stale:
-        raise NotAllowed(say("refusal.changed"))
-    if click.verb == "edit" and not proposal.assessment.editable:
-        raise NotAllowed(say("refusal.old_button"))
+    _check_still_waiting(proposal, click, say)
+    _check_not_shadow(click, team, say)
+    circle = deciders(proposal, team.approvals) if proposal.stage == "approving" else None
+    if circle and not circle.holds(person):
+        raise NotAllowed(say("refusal.not_an_approver", who=circle.name or say("label.seniors")))
+    first = proposal.first_approval
+    if first and first.by and click.verb in ("approve", "edit") and person.is_same(first.by):
+        raise NotAllowed(say("refusal.needs_another"))
     return proposal
 
 
-def check_handler(ticket: Ticket, click: Clicked, person: Person, say: Wording) -> Handover:
+def check_handler(
+    ticket: Ticket, click: Clicked, person: Person, team: TeamOptions, say: Wording
+) -> Handover:
     check_colleague(ticket, person, say)
+    handover = check_open(ticket, click, say)
+    _check_not_shadow(click, team, say)
+    if click.verb == "link" and handover.customer.email and not handover.customer.linked:
+        raise NotAllowed(say("refusal.has_address", name=handover.customer.name))
+    return handover
+
+
+def check_open(ticket: Ticket, click: Clicked, say: Wording) -> Handover:
     if ticket.handover is None or str(ticket.handover.number) != click.item:
         raise NotAllowed(say("refusal.handover_closed", ticket=ticket.id))
     return ticket.handover
@@ -71,16 +80,36 @@ def check_staff(person: Person, say: Wording) -> None:
 
 
 def check_lowered(proposal: Proposal, typed: str, say: Wording) -> Money:
-    """An edit can only lower the amount. Anything ambiguous, such as 1,200, is refused."""
+    """An edit can only lower the amount, and a second approver's only lowers the first's."""
     asked = proposal.assessment.amount
     if asked is None:
         raise NotAllowed(say("refusal.old_button"))
-    bare = typed.upper().replace(asked.currency, "").strip(" $€£¥")
-    if not re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,3}|,[0-9]{1,2})?", bare):
-        raise NotAllowed(say("refusal.not_an_amount", example=asked.digits))
-    amount = Money(amount=Decimal(bare.replace(",", ".")), currency=asked.currency)
+    figure = read_amount(typed.upper().replace(asked.currency, ""), asked.digits, say)
+    amount = Money(amount=figure, currency=asked.currency)
     if not amount.payable:
         raise NotAllowed(say("refusal.not_an_amount", example=asked.digits))
     if amount.amount > asked.amount:
         raise NotAllowed(say("refusal.only_lower", amount=asked))
+    if proposal.first_approval and (agreed := proposal.lowered_to) and figure > agreed.amount:
+        raise NotAllowed(say("refusal.above_the_first", amount=agreed))
     return amount
+
+
+def _check_still_waiting(proposal: Proposal, click: Clicked, say: Wording) -> None:
+    verb = click.verb.removesuffix("_with_reason")
+    is_stale = click.version != proposal.progress.version
+    if verb not in VERBS_AT.get(proposal.stage, ()) or (is_stale and proposal.decision):
+        act, stage = proposal.decision, say(f"stage.{proposal.stage}")
+        if act is None or act.by is None:
+            raise NotAllowed(say("refusal.not_waiting", stage=stage))
+        decided = say(f"act.{act.verb}", name=act.by.name, amount=proposal.lowered_to)
+        raise NotAllowed(say("refusal.already_decided", decided=decided, stage=stage))
+    if is_stale:
+        raise NotAllowed(say("refusal.changed"))
+    if verb == "edit" and not proposal.assessment.editable:
+        raise NotAllowed(say("refusal.old_button"))
+
+
+def _check_not_shadow(click: Clicked, team: TeamOptions, say: Wording) -> None:
+    if team.desk.shadow and click.verb in NOT_IN_SHADOW:
+        raise NotAllowed(say("refusal.shadow"))

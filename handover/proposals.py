@@ -1,7 +1,6 @@
 """Starts an action from a turn's proposal, and resumes it with each decision."""
 
 from dataclasses import dataclass
-from hashlib import sha256
 
 from baton.money import Money
 from baton.people import Person
@@ -25,13 +24,18 @@ class Proposals:
     news: News
 
     async def start(
-        self, work: Work, customer: Person, proposed: Proposed, said: str, preface: Content
-    ) -> None:
+        self,
+        work: Work,
+        customer: Person,
+        proposed: Proposed,
+        said: str = "",
+        preface: Content | None = None,
+        started_by: Person | None = None,
+    ) -> Proposal:
         ticket = work.ticket
         corrected = ticket.latest(customer, "confirming")
         await self.lapse_confirmations(work, customer)
-        # Made from the event's id, so that a replay finds the thread that it began.
-        action_id = sha256(f"{ticket.conversation} {work.event_id}".encode()).hexdigest()[:24]
+        action_id = work.action_id
         rivals = [
             proposal.id
             for proposal in ticket.open_proposals
@@ -46,8 +50,10 @@ class Proposals:
             kind=proposed.kind,
             subject=proposed.subject,
             customer=customer,
+            place=ticket.place,
             said=clip(said, QUOTED),
-            preface=preface if preface.text else None,
+            started_by=started_by,
+            preface=preface if preface and preface.text else None,
             replaces=rivals[-1] if rivals and not proposed.additional else None,
             progress=Progress(stage="delayed"),
             since=work.now,
@@ -59,13 +65,16 @@ class Proposals:
             customer=customer,
             asked_at=work.now,
             replaces=proposal.replaces,
+            by_staff=started_by is not None,
         )
         run = await self.graph.start(request, work.event_id, work.action_context(proposal))
         ended = [id for id, earlier in ticket.proposals.items() if not earlier.is_open]
         for forgotten in ended[:-ENDED_KEPT]:
             del ticket.proposals[forgotten]
         ticket.proposals[action_id] = proposal
-        self.news.follow(work, proposal, run, None, is_new=True)
+        act = Act(verb="confirm", by=started_by, at=work.now) if started_by else None
+        self.news.follow(work, proposal, run, act, is_new=True)
+        return proposal
 
     async def decide(
         self,

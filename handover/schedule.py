@@ -2,8 +2,8 @@
 
 from datetime import datetime, timedelta
 
-from handover.options import DeskOptions
-from handover.ticket import Proposal, Ticket
+from handover.options import DeskOptions, TeamOptions
+from handover.ticket import Deadline, Proposal, Ticket
 
 FIRST_PAUSE = timedelta(seconds=2)
 # Checks come close together at first, then thin out to a tenth of the time already waited.
@@ -27,15 +27,32 @@ def next_check(proposal: Proposal, now: datetime, options: DeskOptions) -> datet
     return min(due, now + timedelta(days=1)) if proposal.stage == "approving" else due
 
 
-def remind_at(ticket: Ticket) -> datetime | None:
-    return ticket.handover.remind_at if ticket.handover and not ticket.owner else None
-
-
-def idle_at(ticket: Ticket, options: DeskOptions) -> datetime | None:
-    """When the bot resolves a ticket that waits for nothing but the customer."""
-    if ticket.resolved_at or ticket.handover or ticket.open_proposals or ticket.next_parked:
+def remind_at(ticket: Ticket, team: TeamOptions) -> datetime | None:
+    if ticket.handover is None or ticket.owner or ticket.handover.answered:
         return None
-    return ticket.active_at + timedelta(days=options.idle_days)
+    return team.hours.next_open(ticket.handover.remind_at)
+
+
+def owner_quiet_at(ticket: Ticket, team: TeamOptions) -> datetime | None:
+    handover = ticket.handover
+    if not (handover and handover.owner and handover.awaited_since and handover.attended_at):
+        return None
+    since = max(handover.awaited_since, handover.attended_at)
+    return team.hours.after(since, timedelta(minutes=team.deadlines.quiet_owner))
+
+
+def nudge_at(ticket: Ticket, team: TeamOptions) -> datetime | None:
+    if not _is_idle(ticket) or not _deserves_a_nudge(ticket, team) or ticket.nudged_at:
+        return None
+    return team.hours.next_open(ticket.active_at + timedelta(hours=team.desk.nudge_hours))
+
+
+def close_at(ticket: Ticket, team: TeamOptions) -> datetime | None:
+    """Counted from the nudge, so that a long stop never closes a ticket unannounced."""
+    if not _is_idle(ticket) or (_deserves_a_nudge(ticket, team) and not ticket.nudged_at):
+        return None
+    nudged_at = ticket.nudged_at or ticket.active_at + timedelta(hours=team.desk.nudge_hours)
+    return nudged_at + timedelta(hours=team.desk.close_hours)
 
 
 def erase_at(ticket: Ticket, options: DeskOptions) -> datetime | None:
@@ -44,12 +61,30 @@ def erase_at(ticket: Ticket, options: DeskOptions) -> datetime | None:
     return ticket.active_at + timedelta(days=options.retention_days)
 
 
-def next_due(ticket: Ticket, options: DeskOptions) -> datetime | None:
+def alarm_at(deadline: Deadline) -> datetime | None:
+    if deadline.breached:
+        return None
+    return deadline.due if deadline.warned else deadline.warn_at
+
+
+def next_due(ticket: Ticket, team: TeamOptions) -> datetime | None:
     times = [
         *(proposal.check_at for proposal in ticket.open_proposals),
+        *map(alarm_at, ticket.deadlines.values()),
         parked.check_at if (parked := ticket.next_parked) else None,
-        remind_at(ticket),
-        idle_at(ticket, options),
-        erase_at(ticket, options),
+        *(at(ticket, team) for at in (remind_at, owner_quiet_at, nudge_at, close_at)),
+        erase_at(ticket, team.desk),
     ]
     return min(filter(None, times), default=None)
+
+
+def _is_idle(ticket: Ticket) -> bool:
+    """It waits for nothing but the customer."""
+    if ticket.resolved_at or ticket.open_proposals or ticket.next_parked:
+        return False
+    handover = ticket.handover
+    return handover is None or (handover.was_held and handover.awaited_since is None)
+
+
+def _deserves_a_nudge(ticket: Ticket, team: TeamOptions) -> bool:
+    return ticket.had_request and not team.desk.shadow

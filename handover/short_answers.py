@@ -72,10 +72,12 @@ class ShortAnswers:
         shown_at = await work.ahead.shown_at(confirmation_name(proposal))
         has_seen_it = shown_at is not None and shown_at <= message.received_at
         means_it = ticket.asked.get(person.id) == proposal.id or _PLAIN_YES.search(message.text)
-        if has_seen_it and means_it:
+        # Nor can one in another of the ticket's threads, which may show an older question.
+        in_sight = message.starts_thread or ticket.direct or message.place == proposal.place
+        if has_seen_it and means_it and in_sight:
             await self.proposals.confirm(work, proposal)
         else:
-            ticket.asked[person.id] = proposal.id
+            ticket.asked[person.id], proposal.place = proposal.id, message.place
             work.reply(Content(text=work.say("confirm.again", request=proposal.asked_for)))
 
     def _drop_it(self, work: Work, person: Person, text: str) -> None:

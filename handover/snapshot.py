@@ -6,7 +6,6 @@ from baton.wording import clip
 from graph.conversation.graph import TurnResult
 from graph.understanding import Understanding
 from handover.cards import QUOTED
-from handover.ticket import Ticket
 from handover.work import Work
 
 
@@ -16,10 +15,14 @@ def take_notes(work: Work, text: str, result: TurnResult, versions: Mapping[str,
     work.tried(draft.note)
     ticket.order = draft.order or ticket.order
     if understood:
-        _note_understanding(ticket, text, understood, draft.for_staff)
+        _note_understanding(work, text, understood, draft.for_staff)
     work.record(
         "turn",
         text=draft.note,
+        message=work.event_id,
+        category=ticket.category,
+        priority=ticket.priority,
+        unanswered=draft.unanswered or None,
         intent=understood.intent if understood else None,
         confidence=round(understood.confidence, 2) if understood else None,
         path=result.path,
@@ -30,16 +33,18 @@ def take_notes(work: Work, text: str, result: TurnResult, versions: Mapping[str,
 
 
 def _note_understanding(
-    ticket: Ticket, text: str, understood: Understanding, suggestion: str | None
+    work: Work, text: str, understood: Understanding, suggestion: str | None
 ) -> None:
     """Staff need the request behind "can I talk to someone?", so that does not replace it."""
-    earlier = ticket.understanding
+    ticket, earlier = work.ticket, work.ticket.understanding
+    ticket.had_request |= understood.intent != "smalltalk"
     ticket.raise_priority(understood.priority)
-    if understood.category != "other":
+    if understood.category != "other" and not ticket.category_is_staffs:
         ticket.category = understood.category
     if understood.intent not in ("talk_to_human", "smalltalk"):
         if not (earlier and earlier.intent == understood.intent and understood.continues):
-            ticket.request = clip(text, QUOTED)
+            if (request := clip(text, QUOTED)) != ticket.request:
+                ticket.request, ticket.request_id = request, work.event_id
         ticket.understanding, ticket.suggestion = understood, suggestion
     elif earlier is None:
         ticket.understanding = understood

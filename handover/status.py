@@ -11,6 +11,11 @@ from handover.ticket import Ticket
 LISTED = 8
 
 
+def ticket_named(typed: str) -> str | None:
+    named = re.fullmatch(r"[#\s]*(?:T[-\s]?)?([0-9]{1,12})[\s.?]*", typed, re.IGNORECASE)
+    return f"T-{named[1]}" if named else None
+
+
 @dataclass(frozen=True)
 class StatusAnswers:
     store: TicketStore
@@ -18,21 +23,19 @@ class StatusAnswers:
 
     async def to_command(self, person: Person, argument: str) -> str:
         own = await self.store.of_customer(person.id, LISTED)
-        with speaking(own[0].language if own and not person.is_staff else TEAM):
+        with speaking(own[0].language if own else TEAM):
             return await self._named(person, argument) if argument.strip() else self._listing(own)
 
     async def _named(self, person: Person, argument: str) -> str:
-        named = re.fullmatch(r"[#\s]*(?:T[-\s]?)?([0-9]{1,12})[\s.?]*", argument, re.IGNORECASE)
-        if named is None:
-            return self.say("ticket.usage")
-        return await self._one(f"T-{named[1]}", person, may_see_any=person.is_staff)
+        named = ticket_named(argument)
+        return await self._one(named, person) if named else self.say("ticket.usage")
 
     async def in_words(self, person: Person, named: str | None, current: Ticket) -> str:
         """In a thread that others can read, so even staff are told only of their own."""
         if named == current.id:
             return self.line(current)
         if named:
-            return await self._one(named, person, may_see_any=False)
+            return await self._one(named, person)
         if current.handover or current.open_proposals or current.parked:
             return self.line(current)
         own = await self.store.of_customer(person.id, LISTED)
@@ -46,6 +49,7 @@ class StatusAnswers:
         sentences += [
             say(f"ticket.waits_{proposal.stage}", request=clip(proposal.asked_for, 120))
             for proposal in ticket.open_proposals[-2:]
+            if proposal.told or not proposal.started_by
         ]
         if any(not parked.in_line for parked in ticket.parked):
             sentences.append(say("ticket.waits_delayed"))
@@ -53,9 +57,9 @@ class StatusAnswers:
             sentences.append(say(f"ticket.waits_{status}"))
         return say.together(sentences)
 
-    async def _one(self, ticket_id: str, person: Person, *, may_see_any: bool) -> str:
+    async def _one(self, ticket_id: str, person: Person) -> str:
         ticket = await self.store.get(ticket_id)
-        if ticket and (may_see_any or ticket.customer.id == person.id):
+        if ticket and (person.id == ticket.customer.id or person.id in ticket.others):
             return self.line(ticket)
         return self.say("ticket.not_found", ticket=ticket_id)
 

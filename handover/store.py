@@ -1,10 +1,11 @@
 """Reads tickets, and gives the commands that store them. The worker commits those.
 
 Redis: for each ticket its JSON, its timeline and its money's audit; for each customer a sorted
-set of their tickets; and field `ticket` of the conversation's hash.
+set of their tickets; a sorted set of all; and field `ticket` of the conversation's hash.
 """
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from redis.asyncio import Redis
 
@@ -36,8 +37,17 @@ class TicketStore:
     async def of_customer(self, person_id: str, limit: int) -> list[Ticket]:
         """Most recently active first."""
         ids = await self._redis.zrevrange(keys.tickets_of(person_id), 0, limit - 1)
-        found = [await self.get(text(ticket_id)) for ticket_id in ids]  # type: ignore[arg-type]
-        return [ticket for ticket in found if ticket]
+        return await self._several(ids)
+
+    async def listed(self, key: str, limit: int) -> tuple[list[Ticket], int]:
+        """The head of one of the queue's lists, and the length of the whole."""
+        async with self._redis.pipeline() as read:
+            ids, total = await read.zrange(key, 0, limit - 1).zcard(key).execute()
+        return await self._several(ids), total
+
+    async def _several(self, ids: Sequence[Any]) -> list[Ticket]:
+        stored = await self._redis.mget([keys.ticket(text(id)) for id in ids]) if ids else []
+        return [Ticket.model_validate_json(ticket) for ticket in stored if ticket]
 
     async def timeline(self, ticket: Ticket, last: int = TIMELINE_ENTRIES) -> list[Entry]:
         key = keys.money_audit(ticket.id) if ticket.archived else keys.timeline(ticket.id)
@@ -71,6 +81,10 @@ def appending(ticket_id: str, entry: Entry) -> Iterator[Command]:
         yield "RPUSH", keys.money_audit(ticket_id), stored
 
 
+def rewriting(ticket_id: str, index: int, entry: Entry) -> Command:
+    return "LSET", keys.timeline(ticket_id), index, entry.model_dump_json(exclude_defaults=True)
+
+
 def archiving(ticket: Ticket) -> Iterator[Command]:
     """Remove a ticket. If money was at stake, its audit stays, under a bare record."""
     yield "DEL", keys.ticket(ticket.id), keys.timeline(ticket.id)
@@ -81,3 +95,6 @@ def archiving(ticket: Ticket) -> Iterator[Command]:
         seconds = int(MONEY_KEPT.total_seconds())
         yield "SET", keys.ticket(ticket.id), bare.model_dump_json(), "EX", seconds
         yield "EXPIRE", keys.money_audit(ticket.id), seconds
+    else:
+        yield "ZREM", keys.TICKETS, ticket.id
+    yield "ZREMRANGEBYSCORE", keys.TICKETS, 0, (ticket.opened_at - MONEY_KEPT).timestamp()

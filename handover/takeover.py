@@ -1,4 +1,4 @@
-"""Who holds a conversation: handing over, taking over, relaying, handing back and resolving."""
+"""Whether the bot or staff hold a conversation: handing over, taking over, and giving it back."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -6,21 +6,24 @@ from typing import Literal
 
 from baton.people import Person
 from baton.wording import clip
-from graph.conversation.graph import ConversationGraph
+from graph.conversation.graph import ConversationGraph, Release
 from graph.conversation.values import HandoverReason, Said
 from graph.llm.model import Meter
 from graph.llm.summary import Summariser
+from handover import ownership, relay, resolution
 from handover.cards import DRAFT_LENGTH, QUOTED, handover_card, handover_name
-from handover.messages import MESSAGE_LENGTH, Content, Outgoing, Quote, in_pieces
-from handover.permissions import NotAllowed
+from handover.events import Written
+from handover.messages import Content, Outgoing, Quote, in_pieces
+from handover.places import File
 from handover.proposals import Proposals
+from handover.refusal import NotAllowed
+from handover.routing import staff_channel
 from handover.store import TicketStore
 from handover.ticket import Act, Handover, Reason
 from handover.timeline import Entry, transcript
 from handover.work import Work
 
 TRANSCRIPT_ENTRIES = 400
-QUOTES_IN_A_MESSAGE = 20
 STANDING: tuple[HandoverReason, ...] = (
     "angry",
     "urgent",
@@ -30,6 +33,7 @@ STANDING: tuple[HandoverReason, ...] = (
     "budget",
 )
 NO_SUMMARY = ("budget", "set_aside")  # where another call to the model is the last thing wanted
+STILL_THE_BOTS = ("outage", "escalated")  # it goes on working until someone takes over
 REMIND_EVERY = timedelta(days=1)
 
 
@@ -48,51 +52,58 @@ class Takeover:
         about: Person | None = None,
         fault: str | None = None,
         draft: str | None = None,
+        would: str = "",
         owner: Person | None = None,
     ) -> Handover:
         """Post the card, with the transcript in its thread. The caller tells the customer."""
         ticket = work.ticket
         if handover := ticket.handover:
             handover.fault = fault or handover.fault
-            handover.needs_reply |= reason not in ("escalated", "outage")
+            if reason not in STILL_THE_BOTS:
+                handover.expect_reply(work.now)
             self.show_card(work)
             return handover
         if reason != "set_aside":  # which must not depend on a graph that may be what failed
             await self.proposals.lapse_confirmations(work)
-        stored = await self.store.timeline(ticket, TRANSCRIPT_ENTRIES)
-        lines = transcript([*stored, *work.changes.entries])
+        lines, meter = await self._transcript(work), Meter()
         said = next((line.text for line in reversed(lines) if line.kind == "customer"), "")
-        draft = draft or ticket.suggestion
+        resolution.reopen(work)
+        ticket.raise_priority("high" if reason in ("angry", "escalated") else "normal")
         ticket.handovers += 1
         ticket.handover = handover = Handover(
             number=ticket.handovers,
             reason=reason,
             customer=about or ticket.customer,
+            channel=staff_channel(ticket, work.team.routes),
             at=work.now,
             told_at=work.now,
             remind_at=work.now + REMIND_EVERY,
-            summary=await self._summary(work, lines) if reason not in NO_SUMMARY else None,
+            awaited_since=None if reason in ("escalated", "stepped_in") else work.now,
+            summary=None if reason in NO_SUMMARY else await self._summary(work, lines, meter),
             fault=fault and clip(fault, QUOTED),
-            draft=draft if draft and len(draft) <= DRAFT_LENGTH else None,
+            would=would,
             said=clip(said, QUOTED),
-            owner=owner and Act(verb="take_over", by=owner, at=work.now),
         )
-        ticket.resolved_at, ticket.asked, ticket.suggestion = None, {}, None
-        ticket.raise_priority("high" if reason in ("angry", "escalated") else "normal")
-        if reason not in ("outage", "escalated"):
+        self.offer_draft(work, handover, draft or ticket.suggestion)
+        ticket.asked, ticket.suggestion, ticket.had_staff = {}, None, True
+        ticket.spend(meter.tokens)
+        if reason not in STILL_THE_BOTS:
             ticket.parked = []
-        work.record("handover", owner, work.say(f"reason.{reason}"), reason=reason, fault=fault)
+        if owner:
+            ownership.give(work, handover, owner, "take_over")
+        why = work.say(f"reason.{reason}")
+        work.record("handover", owner, why, reason=reason, fault=fault, tokens=dict(meter.tokens))
         self.show_card(work)
-        self.relay(work, lines)
+        relay.copy_to_card(work, lines)
+        if work.team.desk.round_robin and not owner and reason not in STILL_THE_BOTS:
+            await self._give_to_next(work, handover)
         return handover
 
     async def take_over(self, work: Work, person: Person) -> Handover:
         """Taking over a conversation that someone already holds changes nothing."""
-        ticket = work.ticket
-        handover = ticket.handover or await self.hand_over(work, "stepped_in", owner=person)
+        handover = work.ticket.handover or await self.hand_over(work, "stepped_in", owner=person)
         if handover.owner is None:
-            handover.owner = Act(verb="take_over", by=person, at=work.now)
-            ticket.parked = []
+            ownership.give(work, handover, person, "take_over")
             work.record("take_over", person)
             self.show_card(work)
         return handover
@@ -104,27 +115,44 @@ class Takeover:
         handover = await self.take_over(work, person)
         work.note(handover_name(handover), work.say("handover.how_to_reply", name=person.name))
 
-    async def step_in(self, work: Work, person: Person, text: str) -> None:
+    async def step_in(self, work: Work, person: Person, message: Written) -> None:
         """A staff member has answered in the customer's own thread."""
-        self.hear(work, "staff", person, text)
-        await self.take_over(work, person)
+        relay.hear(work, "staff", person, message)
+        self._answered(work, await self.take_over(work, person), person, message.text)
 
-    async def send(self, work: Work, person: Person, text: str, *, echo: bool = True) -> None:
+    async def send(
+        self, work: Work, person: Person, text: str, files: list[File] | None = None
+    ) -> None:
+        """`files` is None where the words come from a form, and so are not yet in the thread."""
         handover = await self.take_over(work, person)
-        work.pass_on(person, text)
+        work.pass_on(person, text, is_the_bots=text == handover.draft and work.team.desk.shadow)
+        relay.pass_files_to_customer(work, person, files or [])
+        self._answered(work, handover, person, text)
         sent = work.say("handover.sent", name=person.name, customer=work.ticket.customer.name)
-        if echo:
-            self._post_quotes(work, handover, [Quote(heading=sent, text=text)])
-        else:
+        if files is not None:
             work.note(handover_name(handover), sent)
+            return
+        for piece in in_pieces(text):
+            echo = Content(quotes=(Quote(heading=sent, text=piece),))
+            work.send(Outgoing(content=echo, under=handover_name(handover)))
 
-    async def send_draft(self, work: Work, person: Person, handover: Handover) -> None:
-        if (draft := handover.draft) is None:
-            raise NotAllowed(work.say("refusal.draft_sent"))
+    def offer_draft(self, work: Work, handover: Handover, draft: str | None) -> None:
+        handover.draft = draft if draft and len(draft) <= DRAFT_LENGTH else None
+        handover.drafts += 1
+        if handover.draft and work.team.desk.shadow:
+            work.record("draft", text=handover.draft, fate="offered")
+
+    def settle_draft(
+        self,
+        work: Work,
+        handover: Handover,
+        by: Person,
+        fate: Literal["sent", "rewritten", "discarded"],
+    ) -> None:
         handover.draft = None
-        if handover.owner:
-            self.show_card(work)
-        await self.send(work, person, draft)
+        if work.team.desk.shadow:
+            work.record("draft", by, fate=fate)
+        self.show_card(work)
 
     def remind(self, work: Work, handover: Handover) -> None:
         handover.remind_at = work.now + REMIND_EVERY
@@ -132,79 +160,81 @@ class Takeover:
         reminder = work.say("handover.reminder", name=handover.customer.name, date=handover.at)
         work.note(handover_name(handover), reminder)
 
-    async def hand_back(self, work: Work, person: Person) -> None:
+    async def reroute(self, work: Work, handover: Handover, by: Person) -> None:
+        """A card cannot move, so the old one is closed and another is posted."""
         ticket = work.ticket
+        if (channel := staff_channel(ticket, work.team.routes)) == handover.channel:
+            self.show_card(work)
+            return
+        left = handover.model_copy(update={"closed": Act(verb="move", by=by, at=work.now)})
+        work.send(handover_card(ticket, left, work.team, work.say.to_staff))
+        ticket.handovers += 1
+        handover.number, handover.channel, handover.owner = ticket.handovers, channel, None
+        self.show_card(work)
+        relay.copy_to_card(work, await self._transcript(work))
+        if work.team.desk.round_robin:
+            await self._give_to_next(work, handover)
+
+    async def hand_back(self, work: Work, person: Person) -> None:
         await self.close(work, "hand_back", person)
         work.notify(Content(text=work.say("handover.handed_back", name=person.name)))
-        ticket.active_at = work.now
 
     async def resolve(self, work: Work, person: Person) -> None:
         ticket, say = work.ticket, work.say
         await self.close(work, "resolve", person)
-        ticket.resolved_at, ticket.excused = work.now, []
+        resolution.resolve(work, "staff", person)
         sentences = [say("handover.resolved", name=person.name, ticket=ticket.id)]
         sentences += [
-            say("handover.still_open", request=p.asked_for) for p in ticket.open_proposals[-3:]
+            say("handover.still_open", request=p.asked_for)
+            for p in ticket.open_proposals[-3:]
+            if not p.started_by
         ]
-        work.notify(Content(text=say.together(sentences)))
+        resolution.farewell(work, say.together(sentences))
 
-    async def close(
-        self, work: Work, how: Literal["hand_back", "resolve"], by: Person | None = None
-    ) -> None:
+    async def close(self, work: Work, how: Release, by: Person | None = None) -> None:
         """Give the conversation back to the bot."""
         ticket = work.ticket
         if (handover := ticket.handover) is None:
             return
-        await self.graph.release(work.fence, f"{work.event_id} release", how)
-        handover.closed = Act(verb=how, by=by, at=work.now)
+        await self.graph.release(work.fence, work.event_id, how)
+        verb: Literal["hand_back", "resolve"] = "resolve" if how == "resolve" else "hand_back"
+        handover.closed = Act(verb=verb, by=by, at=work.now)
         excused = {*ticket.excused, handover.reason}
         if handover.reason == "urgent":
             excused.add("angry")  # the same outburst
         ticket.excused = [reason for reason in STANDING if reason in excused]
-        work.record(how, by)
+        if verb == "hand_back":
+            work.record(verb, by)
         self.show_card(work)
         ticket.handover, ticket.set_aside = None, []
 
     def show_card(self, work: Work) -> None:
         if handover := work.ticket.handover:
-            work.send(handover_card(work.ticket, handover, work.say.to_staff))
+            work.send(handover_card(work.ticket, handover, work.team, work.say.to_staff))
 
-    def relay(self, work: Work, lines: list[Entry]) -> None:
-        if handover := work.ticket.handover:
-            bot = work.say("label.bot")
-            quotes = [Quote(heading=line.by or bot, text=line.text) for line in lines]
-            self._post_quotes(work, handover, quotes)
+    async def show_card_again(self, work: Work) -> None:
+        """Its thread went with a deleted card."""
+        if work.ticket.handover:
+            self.show_card(work)
+            relay.copy_to_card(work, await self._transcript(work))
 
-    def hear(
-        self, work: Work, role: Literal["customer", "staff"], person: Person, text: str
-    ) -> None:
-        work.record(role, person, text)
-        if work.ticket.handover or role == "staff":
-            work.keep_for_graph(Said(role=role, text=text))
-        self.relay(work, work.changes.entries[-1:])
+    def _answered(self, work: Work, handover: Handover, by: Person, text: str) -> None:
+        handover.answered, handover.awaited_since = True, None
+        handover.asked_at = work.now if "?" in text or "？" in text else None
+        work.ticket.spoken_at = work.now
+        if handover.draft and (work.team.desk.shadow or text == handover.draft):
+            self.settle_draft(work, handover, by, "sent" if text == handover.draft else "rewritten")
 
-    async def _summary(self, work: Work, lines: list[Entry]) -> str | None:
+    async def _give_to_next(self, work: Work, handover: Handover) -> None:
+        if person := await work.ahead.people.next_on_duty(handover.channel, work.ticket.customer):
+            ownership.assign(work, handover, person, None)
+
+    async def _transcript(self, work: Work) -> list[Entry]:
+        stored = await self.store.timeline(work.ticket, TRANSCRIPT_ENTRIES)
+        return transcript([*stored, *work.changes.entries])
+
+    async def _summary(self, work: Work, lines: list[Entry], meter: Meter) -> str | None:
         if self.summariser is None:
             return None
         said = [Said.model_validate({"role": line.kind, "text": line.text}) for line in lines]
-        meter = Meter()
-        summary = await self.summariser.summarise(said, work.ticket.id, meter)
-        work.ticket.spend(meter.tokens)
-        return summary
-
-    def _post_quotes(self, work: Work, handover: Handover, quotes: list[Quote]) -> None:
-        """In as few messages as fit."""
-        batches: list[list[Quote]] = []
-        for quote in quotes:
-            for piece in in_pieces(quote.text):
-                last = batches[-1] if batches else None
-                used = sum(len(q.heading) + len(q.text) for q in last or [])
-                if (
-                    not last
-                    or used + len(piece) > MESSAGE_LENGTH
-                    or len(last) >= QUOTES_IN_A_MESSAGE
-                ):
-                    batches.append([])
-                batches[-1].append(Quote(heading=quote.heading, text=piece))
-        for batch in batches:
-            work.send(Outgoing(content=Content(quotes=tuple(batch)), under=handover_name(handover)))
+        return await self.summariser.summarise(said, work.ticket.id, meter)

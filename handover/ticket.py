@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, get_args
 
 from pydantic import BaseModel, Field
@@ -11,20 +11,24 @@ from baton.actions import Assessment
 from baton.model import Value
 from baton.money import Money
 from baton.people import Person
-from baton.vocabulary import Category, Priority
+from baton.vocabulary import Category, Intent, Priority
 from baton.wording import TEAM
 from graph.action.state import Progress, Stage, Verb, Waiting
 from graph.conversation.values import HandoverReason, Said
-from graph.understanding import Understanding
+from graph.understanding import CONFIDENT, Understanding
 from handover.events import Event
 from handover.messages import Content
-from handover.places import Place
+from handover.options import DeadlineKind
+from handover.places import File, Place
 
 FORMAT = 1
 Status = Literal[
     "open", "waiting_customer", "waiting_approval", "waiting_staff", "with_staff", "resolved"
 ]
-Reason = HandoverReason | Literal["escalated", "stepped_in", "outage", "undelivered", "set_aside"]
+Reason = (
+    HandoverReason
+    | Literal["escalated", "stepped_in", "outage", "undelivered", "set_aside", "shadow"]
+)
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 OFFER = "offer"  # of a person
 DETAIL = "detail"  # such as an order number
@@ -33,7 +37,7 @@ DETAIL = "detail"  # such as an order number
 class Act(Value):
     """Who did what, and when."""
 
-    verb: Verb | Literal["take_over", "hand_back", "resolve", "retry"]
+    verb: Verb | Literal["take_over", "assign", "move", "hand_back", "resolve"]
     by: Person | None
     at: datetime
 
@@ -45,7 +49,9 @@ class Proposal(BaseModel):
     kind: str
     subject: str
     customer: Person
+    place: Place  # where its news is told
     said: str  # the customer's words, for the card
+    started_by: Person | None = None  # a member of staff, on the customer's behalf
     replaces: str | None = None
     progress: Progress
     since: datetime  # when it reached its stage
@@ -56,8 +62,11 @@ class Proposal(BaseModel):
     label: str = ""  # the same, in the team's language
     preface: Content | None = None  # the answer to another part of the same message
     lowered_to: Money | None = None
+    first_approval: Act | None = None  # where two are needed
     decision: Act | None = None
+    reason: str = ""  # of a rejection, for the customer
     on_card: bool = False
+    channel: str | None = None  # of its card
     escalated: bool = False  # its handover has been made
     told: list[Stage] = Field(default_factory=list)
 
@@ -84,16 +93,53 @@ class Handover(BaseModel):
     number: int
     reason: Reason
     customer: Person  # whose request it is, where several write in one thread
+    channel: str | None = None  # of its card
     at: datetime
     told_at: datetime  # when the customer last heard where they stand
     remind_at: datetime
     summary: str | None = None  # a model's, where there is one
     fault: str | None = None
     draft: str | None = None
+    drafts: int = 0  # a button sends only the draft that its card showed
+    would: str = ""  # in shadow mode, what the bot would have done
     said: str = ""
     needs_reply: bool = False  # the customer has written since, and the desk had no answer
+    awaited_since: datetime | None = None  # while the customer waits for staff's reply
+    answered: bool = False  # by staff, at least once
+    asked_at: datetime | None = None  # while staff wait for the answer to a question
     owner: Act | None = None
+    attended_at: datetime | None = None  # when its owner last did anything
+    was_held: bool = False  # by anyone, even if it is back in the queue
     closed: Act | None = None
+
+    def expect_reply(self, now: datetime) -> None:
+        self.needs_reply, self.asked_at = True, None
+        self.awaited_since = self.awaited_since or now
+
+
+class Deadline(BaseModel):
+    kind: DeadlineKind
+    card: str  # the name of the card under which it is warned of
+    spent: timedelta = timedelta()  # business time, up to its last pause
+    running_since: datetime | None = None
+    warn_at: datetime | None = None
+    due: datetime | None = None  # None while it is paused
+    warned: bool = False
+    breached: bool = False
+
+
+class Rating(BaseModel):
+    number: int  # of the resolution that asked for it
+    text: str  # of the message that carries it
+    had_staff: bool
+    resolver: Person | None
+    score: str | None = None
+
+
+class Attachment(Value):
+    file: File
+    by: Person
+    message: str
 
 
 class Parked(BaseModel):
@@ -128,10 +174,18 @@ class Ticket(BaseModel):
     others: list[str] = Field(default_factory=list)  # the other customers who have written here
     opened_at: datetime
     active_at: datetime
+    spoken_at: datetime | None = None  # when anything was last said in the conversation
+    nudged_at: datetime | None = None
     resolved_at: datetime | None = None
+    # The customer has used its thread, so their next top-level message is a new matter.
+    threaded: bool = False
+    had_staff: bool = False  # since it last opened
+    had_request: bool = False
+    rating: Rating | None = None
     archived: bool = False  # retention has left only the money's audit
     priority: Priority = "low"
     category: Category = "other"
+    category_is_staffs: bool = False
     language: str = TEAM
     turns: int = 0
     tokens: dict[str, int] = Field(default_factory=dict)  # by model
@@ -139,6 +193,10 @@ class Ticket(BaseModel):
     proposals: dict[str, Proposal] = Field(default_factory=dict)
     handover: Handover | None = None
     handovers: int = 0
+    deadlines: dict[str, Deadline] = Field(default_factory=dict)
+    files: list[Attachment] = Field(default_factory=list)  # that staff have yet to get
+    # The messages that each post in a card's thread quotes, by the post's name.
+    copies: dict[str, list[str]] = Field(default_factory=dict)
     excused: list[HandoverReason] = Field(default_factory=list)
     parked: list[Parked] = Field(default_factory=list)
     set_aside: list[Event] = Field(default_factory=list)
@@ -153,6 +211,7 @@ class Ticket(BaseModel):
     # The snapshot that a handover card shows
     understanding: Understanding | None = None
     request: str = ""  # the customer's last words that asked for something other than a person
+    request_id: str | None = None
     order: str | None = None
     tried: dict[str, str] = Field(default_factory=dict)
     suggestion: str | None = None
@@ -160,6 +219,19 @@ class Ticket(BaseModel):
     @property
     def owner(self) -> Person | None:
         return self.handover.owner.by if self.handover and self.handover.owner else None
+
+    @property
+    def intent(self) -> Intent | None:
+        read = self.understanding
+        return read.intent if read and read.confidence >= CONFIDENT else None
+
+    @property
+    def due(self) -> datetime | None:
+        return min((d.due for d in self.deadlines.values() if d.due), default=None)
+
+    @property
+    def is_overdue(self) -> bool:
+        return any(deadline.breached and deadline.due for deadline in self.deadlines.values())
 
     @property
     def open_proposals(self) -> list[Proposal]:

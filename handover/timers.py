@@ -1,13 +1,14 @@
 """What happens when something on a ticket falls due."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from handover.cards import approval_name
-from handover.messages import Content
+from handover import deadlines, ownership, resolution, schedule
+from handover.cards import approval_name, button, handover_name
+from handover.messages import Content, Outgoing
 from handover.options import DeskOptions
 from handover.proposals import Proposals
-from handover.schedule import after_pause, erase_at, idle_at, next_check, remind_at
+from handover.schedule import after_pause, next_check
 from handover.takeover import Takeover
 from handover.ticket import Parked, Proposal
 from handover.turns import Turns
@@ -26,22 +27,41 @@ class Timers:
 
     async def tick(self, work: Work) -> None:
         """Do one thing. Anything else that is due gets a tick of its own."""
-        ticket = work.ticket
+        ticket, team, handover = work.ticket, work.team, work.ticket.handover
 
         def is_due(at: datetime | None) -> bool:
             return at is not None and at <= work.now
 
+        deadlines.level(work)  # the hours or the deadlines may have changed since they were set
+        alarms = (d for d in ticket.deadlines.values() if is_due(schedule.alarm_at(d)))
         if proposal := next((p for p in ticket.open_proposals if is_due(p.check_at)), None):
             await self._chase(work, proposal)
         elif (parked := ticket.next_parked) and is_due(parked.check_at):
             await self._try_again(work, parked)
-        elif ticket.handover and is_due(remind_at(ticket)):
-            self.takeover.remind(work, ticket.handover)
-        elif is_due(idle_at(ticket, self.options)):
-            ticket.resolved_at, ticket.asked, ticket.parked = work.now, {}, []
-            work.record("resolve")
-        elif is_due(erase_at(ticket, self.options)):
+        elif deadline := next(alarms, None):
+            deadlines.sound_alarm(work, deadline)
+        elif handover and is_due(schedule.owner_quiet_at(ticket, team)):
+            ownership.release(work, handover, None)
+        elif handover and is_due(schedule.remind_at(ticket, team)):
+            self.takeover.remind(work, handover)
+        elif is_due(schedule.nudge_at(ticket, team)):
+            self._nudge(work)
+        elif is_due(schedule.close_at(ticket, team)):
+            await self.takeover.close(work, "resolve")
+            resolution.resolve(work, "left", None)
+        elif is_due(schedule.erase_at(ticket, self.options)):
             work.changes.erase = True
+
+    def _nudge(self, work: Work) -> None:
+        ticket, say = work.ticket, work.say
+        ticket.nudged_at = work.now
+        closes = work.team.hours.local(work.now + timedelta(hours=self.options.close_hours))
+        verbs = ["solved"] if ticket.handover else ["solved", "talk_to_human"]
+        text = say("idle.nudge", ticket=ticket.id, date=closes.date())
+        work.notify(Content(text=text, buttons=tuple(button(verb, say) for verb in verbs)))
+        if ticket.handover:
+            told = say.to_staff("handover.nudged", name=ticket.customer.name, date=closes.date())
+            work.note(handover_name(ticket.handover), told)
 
     async def _chase(self, work: Work, proposal: Proposal) -> None:
         stage, ticket = proposal.stage, work.ticket
@@ -53,7 +73,8 @@ class Timers:
             await self.proposals.decide(work, proposal, "expire")
         elif stage == "confirming":
             proposal.check_at = proposal.expires_at = end
-            work.reply(Content(text=work.say("confirm.reminder", request=proposal.asked_for)))
+            reminder = Content(text=work.say("confirm.reminder", request=proposal.asked_for))
+            work.to_customer(Outgoing(content=reminder, to=proposal.place, bot_voice=True))
         else:
             await self.proposals.decide(work, proposal, "check")
             self._remind_staff(work, proposal)
@@ -69,6 +90,10 @@ class Timers:
 
     async def _try_again(self, work: Work, parked: Parked) -> None:
         ticket = work.ticket
+        if work.team.desk.shadow:  # it was switched on meanwhile
+            await self.takeover.hand_over(work, "shadow", about=parked.customer)
+            ticket.parked = []
+            return
         result = await self.turns.run(work, parked.customer, parked.text, parked.understanding)
         fault = result.fault
         if fault is None or fault.kind != "unavailable" or result.hand_over or parked.in_line:
@@ -85,7 +110,7 @@ class Timers:
         if not parked.on_card and (waited_too_long or parked.tries_alone >= TRIES_ALONE):
             parked.on_card = True
             if ticket.handover is None:
-                work.notify(Content(text=work.say("handed_over.outage", ticket=ticket.id)))
+                work.promise_a_person(work.say("handed_over.outage", ticket=ticket.id))
                 await self.takeover.hand_over(
                     work, "outage", about=parked.customer, fault=fault.cause
                 )

@@ -9,10 +9,11 @@ from graph.conversation.dialogue import ABOUT_ORDERS
 from graph.conversation.graph import ConversationGraph, TurnResult
 from graph.conversation.state import TurnContext
 from graph.conversation.values import Draft, Part, Said, Turn
-from graph.understanding import CONFIDENT, Interpreter, Understanding
+from graph.understanding import CONFIDENT, Interpreter, Understanding, read_courtesy
+from handover import resolution
 from handover.cards import approval_name, button
 from handover.events import Written
-from handover.messages import Button, Content
+from handover.messages import Button, Content, Outgoing
 from handover.options import DeskOptions
 from handover.proposals import Proposals
 from handover.schedule import after_pause
@@ -26,6 +27,9 @@ from handover.work import Work
 PARKED_KEPT = 10
 # Someone who writes again after waiting this long for staff is told where they stand.
 REASSURE_AFTER = timedelta(minutes=15)
+# Out of hours, an owner who has done nothing for this long is taken to have gone home.
+GONE_HOME_AFTER = timedelta(hours=1)
+PARTING = ("thanks", "goodbye", "ack")
 
 
 @dataclass(frozen=True)
@@ -52,7 +56,9 @@ class Turns:
         elif not handover:
             await self.take_turn(work, person, text)
         elif not handover.owner:
-            await self._while_waiting(work, person, text, handover)
+            await self._while_waiting(work, person, message, handover)
+        elif handover.asked_at or read_courtesy(text) not in PARTING:
+            self._with_owner(work, handover)
 
     async def ask_for_person(self, work: Work, person: Person, text: str) -> None:
         meant = Understanding(intent="talk_to_human", confidence=1.0)
@@ -82,19 +88,22 @@ class Turns:
         ticket.spend(result.tokens)
         return result
 
+    def take_notes(self, work: Work, text: str, result: TurnResult) -> None:
+        take_notes(work, text, result, self.versions)
+
     async def act_on(self, work: Work, person: Person, text: str, result: TurnResult) -> None:
         ticket, draft, understood = work.ticket, result.draft, result.understanding
-        take_notes(work, text, result, self.versions)
+        self.take_notes(work, text, result)
         ticket.asked.pop(person.id, None)
         ticket.topic = None
-        courtesy = understood.courtesy if understood and understood.intent == "smalltalk" else None
-        if courtesy not in ("thanks", "goodbye", "ack"):
-            ticket.resolved_at = None
-        elif courtesy != "ack" and ticket.status == "open" and not ticket.resolved_at:
-            ticket.resolved_at = work.now
-
+        if not ends_the_talk(understood):
+            resolution.reopen(work)
         if result.hand_over:
             await self._hand_over(work, person, result)
+            return
+        if understood and _resolves(work, person, understood):
+            resolution.resolve(work, "confirmed", person)
+            resolution.farewell(work, draft.text, bot_voice=True)
             return
         if draft.about_tickets:
             named = next(
@@ -105,6 +114,8 @@ class Turns:
                 work.notify(Content(text=standing.text))
                 return
             draft = standing.followed_by(draft)
+        if draft.private:
+            draft = _with_private(work, person, draft)
         if draft.proposal:
             preface = Content(text=draft.text, link=draft.link)
             await self.proposals.start(work, person, draft.proposal, text, preface)
@@ -117,10 +128,12 @@ class Turns:
     async def _hand_over(self, work: Work, person: Person, result: TurnResult) -> None:
         reason, draft = result.hand_over or "fault", result.draft
         fault = result.objection or (result.fault.cause if result.fault else None)
-        worth_sending = draft.text and not (draft.miss or draft.needs_person or result.fault)
+        worth_sending = draft.text and not (
+            draft.miss or draft.needs_person or draft.private or result.fault
+        )
         withheld = f"{draft.text}\n{draft.link.url}" if draft.link else draft.text
         key = reason if work.say.has(f"handed_over.{reason}") else "default"
-        work.notify(Content(text=work.say(f"handed_over.{key}", ticket=work.ticket.id)))
+        work.promise_a_person(work.say(f"handed_over.{key}", ticket=work.ticket.id))
         await self.takeover.hand_over(
             work,
             reason,
@@ -130,30 +143,46 @@ class Turns:
         )
 
     async def _while_waiting(
-        self, work: Work, person: Person, text: str, handover: Handover
+        self, work: Work, person: Person, message: Written, handover: Handover
     ) -> None:
         """Nobody has taken over yet, so the desk answers what it can without the graph."""
-        ticket, read = work.ticket, await self.interpreter.understand(text)
+        ticket, text = work.ticket, message.text
+        read = await self.interpreter.understand(text)
         escalated = [proposal for proposal in ticket.open_proposals if proposal.is_escalated]
         if read.intent == "ticket_status" and read.confidence >= CONFIDENT:
             standing = await self.status.in_words(person, read.slots.ticket_id, ticket)
             work.notify(Content(text=standing))
-        elif handover.reason == "escalated" and _asks_for_something(read):
+        elif handover.reason == "escalated" and not handover.was_held and _asks_for_something(read):
             # Only the decision is with staff, so the rest of the chat goes on.
             ticket.unheard.pop()  # it is this turn's own input
             await self.take_turn(work, person, text)
-        elif not read.courtesy:
-            handover.needs_reply = True
+        elif not read.courtesy or handover.asked_at:
+            handover.expect_reply(work.now)
+            if read.priority == "urgent" and ticket.priority != "urgent":
+                ticket.priority = "urgent"
+                self.takeover.show_card(work)
             for proposal in escalated:
                 work.note(approval_name(proposal), work.say("approval.written_since"))
-        if not work.has_answered and work.now - handover.told_at > REASSURE_AFTER:
+        # A new thread with no reply in it would look ignored.
+        is_due = message.starts_thread or work.now - handover.told_at > REASSURE_AFTER
+        if is_due and not work.has_answered:
             handover.told_at = work.now
-            work.notify(Content(text=self.status.line(ticket)))
+            added = work.say("ticket.added") if message.starts_thread else ""
+            work.promise_a_person(work.say.together([added, self.status.line(ticket)]))
+
+    def _with_owner(self, work: Work, handover: Handover) -> None:
+        handover.expect_reply(work.now)
+        is_there = work.now - (handover.attended_at or work.now) < GONE_HOME_AFTER
+        knows = work.team.hours.next_open(handover.told_at) > work.now
+        if not is_there and not knows and (notice := work.when_to_expect()):
+            handover.told_at = work.now
+            work.notify(Content(text=notice))
 
     def _cannot_read(self, work: Work, person: Person, message: Written) -> None:
         if handover := work.ticket.handover:
-            handover.needs_reply = True
+            handover.expect_reply(work.now)
             return
+        resolution.reopen(work)
         why = "too_long" if message.text else "cannot_read_files" if message.files else "unclear"
         text = work.say(f"reply.{why}", limit=f"{self.options.message_characters:,}")
         self._reply(work, person, Draft(text=text, offers_person=True))
@@ -200,6 +229,27 @@ class Turns:
             )
             if not any(parked.repeats(earlier) for earlier in ticket.parked):
                 ticket.parked = [*ticket.parked, parked][-PARKED_KEPT:]
+
+
+def ends_the_talk(read: Understanding | None) -> bool:
+    return read is not None and read.intent == "smalltalk" and read.courtesy in PARTING
+
+
+def _resolves(work: Work, person: Person, read: Understanding) -> bool:
+    """Thanks or goodbye from the ticket's own customer, with nothing outstanding."""
+    ticket = work.ticket
+    is_free = ticket.status == "open" and not (ticket.open_proposals or ticket.parked)
+    is_theirs = person.id == ticket.customer.id
+    return ends_the_talk(read) and read.courtesy != "ack" and is_free and is_theirs
+
+
+def _with_private(work: Work, person: Person, draft: Draft) -> Draft:
+    """Others can read a channel, so there the private part goes to the customer alone."""
+    ticket, closing = work.ticket, draft.private
+    if not ticket.direct:
+        private, closing = Content(text=draft.private), work.say("private.sent")
+        work.send(Outgoing(content=private, to=ticket.place, only_for=person.id, bot_voice=True))
+    return draft.model_copy(update={"text": work.say.together([draft.text, closing])})
 
 
 def _asks_for_something(read: Understanding) -> bool:

@@ -2,19 +2,21 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
+from hashlib import sha256
 from typing import Any
 
 from baton.people import Person
 from baton.wording import Wording, clip
-from graph.action.state import ActionContext
+from graph.action.state import ActionContext, Objection
 from graph.conversation.values import Said
 from handover.events import Event
 from handover.lookahead import Lookahead
 from handover.messages import Content, Outgoing, in_pieces
+from handover.options import TeamOptions
 from handover.places import Place
 from handover.ticket import Proposal, Ticket
 from handover.timeline import Entry, Kind
-from tools.fence import Fence
+from tools.fence import Command, Fence
 
 UNHEARD_KEPT = 20
 TRIED_KEPT = 6
@@ -26,6 +28,7 @@ class Changes:
     entries: list[Entry] = field(default_factory=list)
     outgoing: list[Outgoing] = field(default_factory=list)
     again: list[Event] = field(default_factory=list)  # to go back into the inbox
+    writes: list[Command] = field(default_factory=list)  # made before the ticket is stored
     due: datetime | None = None
     erase: bool = False
 
@@ -39,16 +42,28 @@ class Work:
     now: datetime
     fence: Fence
     say: Wording
+    team: TeamOptions
     ahead: Lookahead
     changes: Changes
     is_new: bool
+    was_on: list[str]  # the lists of the queue that held the ticket before this event
+    actor: Person | None = None  # whose message or click this is
 
     @property
     def has_answered(self) -> bool:
         return any(entry.kind == "bot" for entry in self.changes.entries)
 
+    @property
+    def action_id(self) -> str:
+        """Made from the event's id, so that a replay finds the thread that it began."""
+        return sha256(f"{self.ticket.conversation} {self.event_id}".encode()).hexdigest()[:24]
+
     def action_context(self, proposal: Proposal) -> ActionContext:
-        return ActionContext(self.fence, lambda: self.ahead.objection(self.ticket, proposal))
+        async def objection() -> Objection | None:
+            found = await self.ahead.objection(self.ticket, proposal)
+            return "shadow" if self.team.desk.shadow and found in (None, "taken_over") else found
+
+        return ActionContext(self.fence, objection)
 
     def record(
         self,
@@ -57,21 +72,48 @@ class Work:
         text: str = "",
         message: str | None = None,
         **details: Any,
-    ) -> None:
+    ) -> Entry:
         who = {"by": by.name, "by_id": by.id} if by else {}
         entry = Entry(at=self.now, kind=kind, text=text, message=message, details=details, **who)
         self.changes.entries.append(entry)
+        return entry
+
+    def turn_to(self, pressed_at: Place) -> None:
+        """The customer has pressed a button, so that thread is where they are looking."""
+        ticket = self.ticket
+        ticket.threaded, ticket.spoken_at = True, self.now
+        if pressed_at.thread and pressed_at.channel == ticket.place.channel:
+            ticket.place = pressed_at
 
     def send(self, outgoing: Outgoing) -> None:
         self.changes.outgoing.append(outgoing)
 
-    def reply(self, content: Content, name: str | None = None) -> None:
+    def reply(self, content: Content) -> None:
         """Speak in the bot's own voice, which falls silent when a person steps in."""
-        self._to_customer(Outgoing(content=content, name=name, bot_voice=True))
+        self.to_customer(Outgoing(content=content, bot_voice=True))
 
-    def notify(self, content: Content, name: str | None = None) -> None:
+    def notify(self, content: Content) -> None:
         """Tell the customer a fact. This is sent whoever has the conversation."""
-        self._to_customer(Outgoing(content=content, name=name))
+        self.to_customer(Outgoing(content=content))
+
+    def promise_a_person(self, text: str) -> None:
+        self.notify(Content(text=self.say.together([text, self.when_to_expect()])))
+
+    def when_to_expect(self) -> str:
+        """Nothing, while the team is there."""
+        hours = self.team.hours
+        if (back := hours.next_open(self.now)) <= self.now:
+            return ""
+        return self.say("hours.closed", **self.say.moment(hours.local(back)))
+
+    def to_customer(self, outgoing: Outgoing, *, is_outcome: bool = False) -> None:
+        """In shadow mode the bot tells a customer only how an earlier request has ended."""
+        if self.team.desk.shadow and not is_outcome:
+            return
+        self.send(outgoing.model_copy(update={"to": outgoing.to or self.ticket.place}))
+        content = outgoing.content
+        text = f"{content.text}\n{content.link.url}" if content.link else content.text
+        self.record("bot", text=text, message=outgoing.id)
 
     def whisper(self, person: Person, place: Place, text: str) -> None:
         self.send(Outgoing(content=Content(text=text), to=place, only_for=person.id))
@@ -79,14 +121,15 @@ class Work:
     def note(self, card: str, text: str) -> None:
         self.send(Outgoing(content=Content(text=text), under=card))
 
-    def pass_on(self, author: Person, text: str) -> None:
-        """Send a staff member's words to the customer."""
+    def pass_on(self, author: Person, text: str, *, is_the_bots: bool) -> None:
+        """Send a staff member's words to the customer. The graph has its own drafts already."""
         for piece in in_pieces(text):
             footer = self.say("handover.signature", name=author.name)
             outgoing = Outgoing(content=Content(text=piece, footer=footer), to=self.ticket.place)
             self.send(outgoing)
             self.record("staff", author, piece, outgoing.id)
-        self.keep_for_graph(Said(role="staff", text=text))
+        if text and not is_the_bots:
+            self.keep_for_graph(Said(role="staff", text=text))
 
     def keep_for_graph(self, said: Said) -> None:
         kept = Said(role=said.role, text=clip(said.text, 1000))
@@ -97,9 +140,3 @@ class Work:
         if note:
             notes = self.ticket.tried | {about or note: note}
             self.ticket.tried = dict([*notes.items()][-TRIED_KEPT:])
-
-    def _to_customer(self, outgoing: Outgoing) -> None:
-        self.send(outgoing.model_copy(update={"to": self.ticket.place}))
-        content = outgoing.content
-        text = f"{content.text}\n{content.link.url}" if content.link else content.text
-        self.record("bot", text=text, message=outgoing.id)

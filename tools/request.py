@@ -13,4 +13,5 @@ class Request(Value):
     params: dict[str, Any]
     customer: Person
     asked_at: datetime
+    by_staff: bool = False  # for the customer, who then has nothing to confirm
     replaces: str | None = None  # a waiting request that gives way to this one

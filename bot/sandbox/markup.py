@@ -33,19 +33,27 @@ def as_sent(typed: str, people: Mapping[str, str]) -> str:
     return re.sub(_TYPED.format(mentions=longest_first), encode, typed, flags=re.IGNORECASE)
 
 
+def as_typed(sent: str, names: Mapping[str, str]) -> str:
+    """What its author sees on editing a message."""
+    return decode_entities(_without_brackets(sent, names))
+
+
 def as_read(mrkdwn: str, names: Mapping[str, str]) -> str:
     """The words of a piece of mrkdwn. `names` maps user and channel ids to names."""
+    text = _without_brackets(_QUOTE_MARK.sub("", mrkdwn), names)
+    while (plainer := _EMPHASIS.sub(r"\2", text)) != text:
+        text = plainer
+    return decode_entities(text)
 
+
+def _without_brackets(mrkdwn: str, names: Mapping[str, str]) -> str:
     def label(match: re.Match[str]) -> str:
         target = match[1]
         if target[0] in "@#":
             return target[0] + names.get(target[1:], match[2] or target[1:])
         return match[2] or (f"@{target[1:]}" if target[0] == "!" else target)
 
-    text = _BRACKETS.sub(label, _QUOTE_MARK.sub("", mrkdwn))
-    while (plainer := _EMPHASIS.sub(r"\2", text)) != text:
-        text = plainer
-    return decode_entities(text)
+    return _BRACKETS.sub(label, mrkdwn)
 
 
 def link_targets(mrkdwn: str) -> list[str]:

@@ -2,13 +2,15 @@
 
 import asyncio
 from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
 from fastapi import APIRouter, Depends, HTTPException, Response
 from fastapi.responses import FileResponse, JSONResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from bot.sandbox.page_actions import actions_router
+from bot.sandbox.page_files import files_router
 from bot.sandbox.page_guard import PAGE_HEADERS, refuse_strangers
 from bot.sandbox.page_state import page_state
 from bot.sandbox.scene import Backstage, BackstageView, OrderRow, Payment, Scene, Suggestion, Turn
@@ -42,9 +44,14 @@ class Switch(BaseModel):
     on: bool
 
 
+class Skip(BaseModel):
+    minutes: int = Field(gt=0, le=7 * 24 * 60)
+
+
 def page_router(sandbox: SlackSandbox, scene: Scene, backstage: Backstage) -> APIRouter:
     router = APIRouter(dependencies=[Depends(refuse_strangers)], include_in_schema=False)
     router.include_router(actions_router(sandbox), prefix="/demo")
+    router.include_router(files_router(sandbox), prefix="/demo")
     files = {path.name: path for path in _STATIC.iterdir() if path.suffix in _MEDIA_TYPES}
 
     @router.get("/demo/static/{name}")
@@ -72,6 +79,11 @@ def page_router(sandbox: SlackSandbox, scene: Scene, backstage: Backstage) -> AP
     @router.get("/demo/backstage")
     async def view_backstage() -> BackstageView:
         return await backstage.view()
+
+    @router.post("/demo/skip")
+    async def skip(skip: Skip) -> None:
+        await backstage.skip(timedelta(minutes=skip.minutes))
+        sandbox.announce_change()
 
     @router.post("/demo/break-shop")
     async def break_shop(switch: Switch) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Literal, Protocol
 
 from pydantic import BaseModel
@@ -10,10 +10,14 @@ from pydantic import BaseModel
 
 @dataclass(frozen=True)
 class Suggestion:
-    """A chip above the composer. Pressing it sends `text`, which may be a slash command."""
+    """A chip above the composer. Pressing it sends `text`, which may be a slash command.
+
+    With `in_a_row`, each line of the text is a message of its own in the channel.
+    """
 
     label: str
     text: str
+    in_a_row: bool = False
 
 
 @dataclass(frozen=True)
@@ -26,6 +30,7 @@ class Scene:
     staff: Sequence[str]
     notes: Mapping[str, str] = field(default_factory=dict)
     suggestions: Mapping[str, Sequence[Suggestion]] = field(default_factory=dict)
+    routed_channels: Sequence[str] = ()
 
 
 class Turn(BaseModel):
@@ -68,6 +73,9 @@ class BackstageView(BaseModel):
 class Backstage(Protocol):
     async def view(self) -> BackstageView:
         """Each open page asks about once a second."""
+
+    async def skip(self, by: timedelta) -> None:
+        """Move the clock ahead, for the bot and for the stand-in."""
 
     async def set_shop_broken(self, broken: bool) -> None: ...
 

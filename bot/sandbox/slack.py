@@ -51,6 +51,7 @@ class SlackSandbox(Settings):
         self.channels = self._workspace.channels
         self.files = self._workspace.files
         self.clock = self._workspace.clock
+        self.announce_change = self._workspace.announce_change
         self.calls = self._workspace.calls
 
     async def __aenter__(self) -> Self:

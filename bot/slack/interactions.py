@@ -19,7 +19,7 @@ from bot.slack.markup import escape, storable, to_plain
 from handover.events import Clicked
 from handover.forms import FORM_VERBS, check_form, form_for
 from handover.messages import Content
-from handover.permissions import NotAllowed
+from handover.refusal import NotAllowed
 from handover.places import Place
 from handover.status import StatusAnswers
 from handover.store import TicketStore

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 from langgraph.graph import START, StateGraph
 
+from baton.actions import Assessment
 from graph.action.nodes import ActionNodes
 from graph.action.state import VERBS_AT, ActionContext, ActionState, Progress, Resume
 from graph.checkpoints.choice import Saver
 from graph.thread import Thread
 from graph.trail import Trail
+from tools.fence import Fence
 from tools.request import Request
 
 
@@ -34,6 +36,11 @@ class ActionGraph:
         graph.add_edge(START, "policy")
         self._graph = graph.compile(name="action")
         self._saver = saver
+        self._gate = nodes.gate
+
+    async def rehearse(self, request: Request, fence: Fence) -> Assessment:
+        """What `policy` would rule. It starts no thread and reserves nothing."""
+        return await self._gate.assess(fence, request)
 
     async def start(self, request: Request, event_id: str, context: ActionContext) -> ActionRun:
         thread = self._thread(request.id, context)

@@ -78,7 +78,7 @@ class ActionNodes:
 
     async def policy(
         self, state: ActionState, runtime: Run
-    ) -> Command[Literal["confirm", "wait", "settle"]]:
+    ) -> Command[Literal["confirm", "recheck", "wait", "settle"]]:
         """Rule on the request before asking, so that nobody confirms what cannot be done."""
         step = Step("policy", state)
         try:
@@ -91,6 +91,8 @@ class ActionNodes:
             cause = assessment.ruling.reason
             return step.to("settle", stage="denied", assessment=assessment, cause=cause)
         step.fix(assessment.params)
+        if step.request.by_staff:
+            return step.to("recheck", confirmed=True, assessment=assessment)
         return step.to("confirm", stage="confirming", assessment=assessment)
 
     async def confirm(self, state: ActionState) -> Command[Literal["recheck", "settle"]]:
@@ -150,8 +152,10 @@ class ActionNodes:
             objection = await runtime.context.objection()
             if objection == "withdrawn":
                 return step.to("settle", stage="withdrawn")
-            if objection == "taken_over" and not step.progress.approved:
-                return step.to("recheck", needs_staff=True)
+            if objection == "unlinked":
+                return step.to("settle", stage="void", cause=self.say("denied.gone"))
+            if objection == "shadow" or (objection == "taken_over" and not step.progress.approved):
+                return step.to("recheck", needs_staff=True, approved=False)
         try:
             return step.with_receipt(await write.send())
         except Refused as refusal:

@@ -44,7 +44,7 @@ Verb = Literal[
     "mark_done",
     "mark_failed",
 ]
-Objection = Literal["withdrawn", "taken_over"]
+Objection = Literal["withdrawn", "unlinked", "shadow", "taken_over"]
 
 ENDINGS: dict[Verb, Ended] = {
     "decline": "declined",

@@ -100,5 +100,10 @@ async def delete_threads(saver: Saver, fence: Fence) -> None:
     [fields] = await fence.write(("HKEYS", fence.key))
     for field in map(text, fields):
         if field.startswith(HEAD):
-            await saver.adelete_thread(field.removeprefix(HEAD))
-            await fence.write(("HDEL", fence.key, field))
+            await delete_thread(saver, fence, field.removeprefix(HEAD))
+
+
+async def delete_thread(saver: Saver, fence: Fence, thread: str) -> None:
+    await fence.write()  # the saver itself is not fenced
+    await saver.adelete_thread(thread)
+    await fence.write(("HDEL", fence.key, HEAD + thread))

@@ -45,6 +45,7 @@ class Answers:
             text=self.say(f"reply.{kind}"),
             offers_person=True,
             miss=True,
+            unanswered=kind != "complaint",
             note=self.say(f"tried.{kind}"),
             for_staff=self._with_source(near[0]) if near else None,
         )

@@ -35,10 +35,27 @@ _CORRECTS = re.compile(r"\b(?:just|only|meant?|instead|except|as well|too|also)\
 _PART_OF_AN_ADDRESS = re.compile(
     r"\b(?:zip|post ?code|apt|apartment|flat|unit|suite|street)\b", re.I
 )
+_WHICH_ADDRESS = re.compile(
+    r"\b(?:what(?:.?s)?|which|confirm|check|tell me|show me|remind me)\b[^.?!]{0,40}"
+    r"\b(?:address|e-?mail)\b(?<!your address)"
+    r"|\bwhere\b[^.?!]{0,40}\b(?:shipp|deliver|sent|go)\w* to\b"
+    r"|(?:地址|邮箱|郵箱)是(?:什么|什麼|哪|多少)|哪[个個](?:地址|邮箱|郵箱)",
+    re.IGNORECASE,
+)
+_NOT_THE_STORED_ONE = re.compile(
+    r"\b(?:chang|updat|wrong|new|return|contact|support|your (?!system|record)|should|can i"
+    r"|do i|if |you (?:ship|deliver)|confirmation|check(?:ed)? my e)|[改换換退]|你们|你們",
+    re.IGNORECASE,
+)
 _ORDINALS = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3}
 _ORDINALS |= {"第一": 0, "第二": 1, "第三": 2, "第四": 3}
 _BY_ITEMS: dict[str, object] = {"amount": None, "currency": None, "whole": False, "half": False}
 _NEWEST = {"latest", "newest", "recent", "last"}
+
+
+def asks_for_stored_address(text: str) -> bool:
+    """As in "which address is it going to?", and not "how do I change my address?"."""
+    return bool(_WHICH_ADDRESS.search(text)) and not _NOT_THE_STORED_ONE.search(text)
 
 
 def words(text: str) -> list[str]:
@@ -74,6 +91,8 @@ def catch_up(focus: Focus, meanwhile: Sequence[Said], read_slots: Callable[[str]
 def in_context(read: Understanding, text: str, focus: Focus, *, is_open: bool) -> Understanding:
     """`is_open` says that the errand last proposed still waits, and so can be corrected."""
     errand = focus.errand
+    if read.intent != "talk_to_human" and asks_for_stored_address(text):
+        return _as(read, "order_status", Slots(order_ids=read.slots.order_ids))
     fragment = all(word in _FILLER for word in words(_CHINESE_FILLER.sub(" ", text)))
     sure = read.confidence >= CONFIDENT and not fragment
     if errand and (errand.missing or is_open):

@@ -8,7 +8,7 @@ from baton.clock import Clock
 from baton.errors import NotFound
 from baton.people import Person
 from baton.wording import Wording, clip
-from graph.conversation.dialogue import named_items
+from graph.conversation.dialogue import asks_for_stored_address, named_items
 from graph.conversation.refunds import RefundOf, lines_of, refund_of, revised
 from graph.conversation.reports import refund_report, status_report
 from graph.conversation.values import Choice, Draft, Errand, Focus, Part, Proposed
@@ -128,7 +128,8 @@ class Errands:
             lost = order.status == "delivered" and bool(_NOT_HERE.search(errand.said))
             sorry = self.say("status.not_received") if lost else ""
             text = self.say.together([status_report(order, self.clock, self.say), sorry])
-            return Draft(text=text, offers_person=lost), None
+            private = self._addresses(order) if asks_for_stored_address(errand.said) else ""
+            return Draft(text=text, private=private, offers_person=lost), None
         if errand.intent == "refund_status":
             return refund_report(order, await self.balance(order), self.say), None
 
@@ -156,6 +157,11 @@ class Errands:
             kind=KINDS[errand.intent], params=params, subject=order.id, additional=slots.additional
         )
         return Draft(proposal=proposal), errand
+
+    def _addresses(self, order: Order) -> str:
+        key = "private.addresses" if order.address else "private.email"
+        address = clip(order.address or "", MOST_ADDRESS)
+        return self.say(key, order=order.id, address=address, email=order.email)
 
     def _ask(
         self, missing: str, question: str, order: Order, errand: Errand

@@ -17,6 +17,7 @@ from redis.exceptions import RedisError
 
 from baton.errors import FenceLost, Misshapen, Outage, Unavailable
 from graph.checkpoints.choice import Saver
+from graph.checkpoints.fenced import delete_thread
 from graph.conversation.agents.business import BusinessAgent
 from graph.conversation.agents.guard import GuardAgent
 from graph.conversation.agents.intent import IntentAgent
@@ -36,7 +37,7 @@ from graph.understanding import Understanding
 from tools.fence import Fence
 
 log = structlog.get_logger()
-Release = Literal["hand_back", "resolve"]
+Release = Literal["hand_back", "resolve", "retry", "correct"]
 
 
 @dataclass(frozen=True)
@@ -156,10 +157,15 @@ class ConversationGraph:
         """Resume from `handover`. Where staff stepped in unasked, there is nothing to resume."""
         thread = self._thread(fence)
         position = await thread.position()
-        if position.has_seen(event_id):
+        own_id = f"{event_id} release"  # the same event may go on to take a turn
+        if position.has_seen(own_id):
             await thread.run(None, None)
-        elif position.waits_at == "handover":
-            await thread.run(position.resume({"event_id": event_id, "verb": how}), None)
+        elif position.waits_at == "handover" and not position.has_seen(event_id):
+            await thread.run(position.resume({"event_id": own_id, "verb": how}), None)
+
+    async def forget(self, fence: Fence) -> None:
+        """Drop all that the graph remembers of the conversation. Its actions are not touched."""
+        await delete_thread(self._saver, fence, fence.conversation)
 
     def _thread(self, fence: Fence) -> Thread:
         return Thread(self._graph, self._saver, fence, fence.conversation)

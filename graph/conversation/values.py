@@ -71,6 +71,7 @@ class Draft(Value):
     """What the bot would do with this turn. The desk words proposals and tickets itself."""
 
     text: str = ""
+    private: str = ""  # a stored address, which only the customer may see
     link: Link | None = None
     choices: tuple[Choice, ...] = ()
     meanings: tuple[Intent, ...] = ()  # offered when the message was unclear
@@ -83,6 +84,7 @@ class Draft(Value):
     about_tickets: bool = False
     needs_person: HandoverReason | None = None
     miss: bool = False  # the customer is no further on
+    unanswered: bool = False  # by any help article
     note: str = ""  # for staff: what the bot did
     order: str | None = None  # for staff: the order under discussion
     for_staff: str | None = None  # a reply too doubtful to send unread
@@ -102,6 +104,8 @@ class Draft(Value):
             update={
                 "text": "\n\n".join(filter(None, [own, other.text])),
                 "link": other.link or self.link,
+                "private": "\n".join(filter(None, [self.private, other.private])),
+                "unanswered": self.unanswered or other.unanswered,
                 "later": self.later + other.later,
                 "offers_person": other.offers_person or (self.offers_person and not other.waits),
                 "about_tickets": self.about_tickets or other.about_tickets,

@@ -5,7 +5,7 @@ from graph.understanding.interpreter import CONFIDENT, Interpreter, Understandin
 from graph.understanding.items import read_items
 from graph.understanding.language import Language, read_language
 from graph.understanding.options import UnderstandingOptions
-from graph.understanding.replies import is_withdrawal, read_answer
+from graph.understanding.replies import is_withdrawal, read_answer, read_courtesy
 from graph.understanding.slots import Slots, read_slots
 
 __all__ = [
@@ -18,6 +18,7 @@ __all__ = [
     "is_withdrawal",
     "read_address",
     "read_answer",
+    "read_courtesy",
     "read_items",
     "read_language",
     "read_slots",

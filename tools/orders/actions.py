@@ -114,6 +114,8 @@ class OrderAction(Action[P, Order]):
         values |= {"order": order.id, "amount": amount, "items": describe(order, self.say)}
         staff = self.say.to_staff
         facts = {staff("label.order"): summarise(order, staff)}
+        if address := values.get("address"):
+            facts[staff("label.new_address")] = str(address)
         if held.taken:
             facts[staff("label.taken")] = staff.show(order.money(held.taken))
         before = order.money(held.taken)

@@ -1,7 +1,8 @@
 // Behind the scenes: each turn's path through the graph, the shop's money and the two switches.
 
-import { clockTime, el, redraw, setText } from "./dom.js";
+import { el, redraw, setText } from "./dom.js";
 import { get, pause, post } from "./server.js";
+import { stamp, today } from "./time.js";
 
 const REFRESH_MS = 700;
 const TURNS_SHOWN = 30;
@@ -79,7 +80,7 @@ function drawPayments() {
   redraw(byId("payments"), newestFirst, () =>
     newestFirst.map(({ order, kind, amount, at }) =>
       el("li", {},
-        el("span", {}, `Order ${order}, ${kind} `, el("time", { datetime: at }, clockTime(new Date(at)))),
+        el("span", {}, `Order ${order}, ${kind} `, el("time", { datetime: at }, stamp(new Date(at)))),
         el("b", {}, amount))));
 }
 

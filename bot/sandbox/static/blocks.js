@@ -1,4 +1,5 @@
-// Block Kit, drawn as nodes. `context` holds `names`, and `onPress` where buttons work.
+// Block Kit, drawn as nodes. `context` holds `names`, `onPress` where buttons and menus work,
+// and in a modal the `people` who can be picked.
 
 import { el } from "./dom.js";
 import { link, mrkdwn, plainText } from "./mrkdwn.js";
@@ -16,13 +17,13 @@ const BLOCKS = {
   divider: () => el("hr"),
   section: (block, context) =>
     el("div", { class: "section" },
-      block.accessory && button(block.accessory, context),
+      block.accessory && control(block.accessory, context),
       block.text && prose(block.text, context),
       block.fields && el("div", { class: "fields" }, block.fields.map((field) => prose(field, context)))),
   context: (block, context) =>
     el("div", { class: "context" }, block.elements.map((element) => prose(element, context))),
   actions: (block, context) =>
-    el("div", { class: "actions" }, block.elements.map((element) => button(element, context))),
+    el("div", { class: "actions" }, block.elements.map((element) => control(element, context))),
   markdown: (block, context) => prose({ type: "mrkdwn", text: fromMarkdown(block.text) }, context),
   input,
 };
@@ -35,6 +36,46 @@ function fromMarkdown(text) {
   return text.replace(/\*\*(.+?)\*\*/g, "*$1*").replace(/\[([^\]]+)\]\((\S+?)\)/g, "<$2|$1>");
 }
 
+function control(element, context) {
+  return element.type === "button" ? button(element, context) : menu(element, context);
+}
+
+function menu(element, context) {
+  const { action_id, options, initial_option } = element;
+  const node = select(element, context);
+  node.className = "button";
+  node.dataset.action = action_id ?? "";
+  node.ariaLabel = node.options[0].text;
+  node.options[0].hidden = true;
+  node.addEventListener("keydown", (event) => {
+    // On a closed menu an arrow or a letter would choose at once, and a choice here acts.
+    if (event.ctrlKey || event.metaKey || !/^(Arrow\w+|Page\w+|Home|End|\S)$/.test(event.key)) return;
+    event.preventDefault();
+    node.showPicker?.();
+  });
+  node.addEventListener("change", async () => {
+    const { value, text } = options[node.selectedIndex - 1];
+    if (isConfirmed(element)) await context.onPress?.({ action_id, value, label: text.text });
+    node.value = initial_option?.value ?? "";
+  });
+  return node;
+}
+
+function select({ type, options, placeholder, initial_option, initial_user }, context) {
+  const choices = type === "users_select"
+    ? context.people.map(({ id, name }) => [id, name])
+    : options.map(({ value, text }) => [value, drawText(text, context)]);
+  const node = el("select", {},
+    new Option(placeholder ? drawText(placeholder, context) : "Choose…", ""),
+    choices.map(([value, label]) => new Option(label, value)));
+  node.value = initial_option?.value ?? initial_user ?? "";
+  return node;
+}
+
+function isConfirmed(element) {
+  return !element.confirm || confirm(plainText(element.confirm.text.text));
+}
+
 function button(element, context) {
   const label = drawText(element.text, context);
   const asLink = element.url && link(element.url, label);
@@ -44,7 +85,7 @@ function button(element, context) {
   node.addEventListener("click", async () => {
     // Not `disabled`, which would take the keyboard's focus away.
     if (node.ariaDisabled === "true") return;
-    if (element.confirm && !confirm(plainText(element.confirm.text.text))) return;
+    if (!isConfirmed(element)) return;
     node.ariaDisabled = "true";
     await context.onPress?.(element);
     node.ariaDisabled = null;
@@ -52,20 +93,25 @@ function button(element, context) {
   return node;
 }
 
+function textField({ multiline, placeholder, initial_value }, context) {
+  const field = el(multiline ? "textarea" : "input", {
+    autocomplete: "off",
+    placeholder: placeholder && drawText(placeholder, context),
+    rows: multiline && 5,
+  });
+  field.value = initial_value ?? "";
+  return field;
+}
+
 let inputsDrawn = 0;
 
 function input({ block_id, element, label, hint, optional }, context) {
   const id = `input-${++inputsDrawn}`;
-  const field = el(element.multiline ? "textarea" : "input", {
-    id,
-    "data-block": block_id,
-    "aria-describedby": `${id}-hint ${id}-problem`,
-    "aria-required": String(!optional),
-    autocomplete: "off",
-    placeholder: element.placeholder && drawText(element.placeholder, context),
-    rows: element.multiline && 5,
-  });
-  field.value = element.initial_value ?? "";
+  const field = (element.type === "plain_text_input" ? textField : select)(element, context);
+  field.id = id;
+  field.dataset.block = block_id;
+  field.ariaRequired = String(!optional);
+  field.setAttribute("aria-describedby", `${id}-hint ${id}-problem`);
   return el("div", { class: "input" },
     el("label", { for: id }, drawText(label, context), optional && el("small", {}, " (optional)")),
     field,

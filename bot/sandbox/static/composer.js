@@ -1,4 +1,4 @@
-// Where the visitor writes: the text box, the suggestions, and the choice of thread.
+// Where the visitor writes: the text box, its files, the suggestions, and the choice of thread.
 
 import { el, redraw, setText } from "./dom.js";
 
@@ -6,8 +6,9 @@ export class Composer {
   #form;
   #text;
   #options;
+  #files = [];
 
-  /** `options` has `id`, `label`, `startLabel`, `onSend(text)` and `onChoose(startNew)`. */
+  /** `options` has `id`, `label`, `startLabel`, `onSend(text, files)`, `onSuggest(it)` and `onChoose(startNew)`. */
   constructor(form, options) {
     this.#form = form;
     this.#options = options;
@@ -18,6 +19,13 @@ export class Composer {
 
     form.querySelector(".target").addEventListener("change", ({ target }) => {
       options.onChoose(target.value === "new");
+    });
+    const picker = form.querySelector("[type=file]");
+    form.querySelector(".attach").addEventListener("click", () => picker.click());
+    picker.addEventListener("change", () => {
+      this.#attach([...this.#files, ...picker.files]);
+      picker.value = "";
+      this.focus();
     });
     form.addEventListener("submit", (event) => {
       event.preventDefault();
@@ -37,12 +45,12 @@ export class Composer {
     this.#form.elements.target.value = continuing ? "thread" : "new";
     this.#text.placeholder = placeholder;
     redraw(this.#form.querySelector(".suggestions"), suggestions, () =>
-      suggestions.map(({ label, text }) =>
-        el("button", { type: "button", title: text, onclick: () => this.#options.onSend(text) }, label)));
+      suggestions.map((it) =>
+        el("button", { type: "button", title: it.text, onclick: () => this.#options.onSuggest(it) }, it.label)));
   }
 
   get isEmpty() {
-    return this.#text.value.trim() === "";
+    return this.#text.value.trim() === "" && this.#files.length === 0;
   }
 
   focus() {
@@ -53,11 +61,26 @@ export class Composer {
     setText(this.#form.querySelector(".problem"), problem);
   }
 
+  #attach(files) {
+    this.#files = files;
+    const chip = (file) => {
+      const onclick = () => {
+        this.#attach(files.filter((other) => other !== file));
+        this.focus();
+      };
+      return el("button", { class: "file", type: "button", "aria-label": `Remove ${file.name}`, onclick },
+        el("span", {}, file.name), el("small", {}, "×"));
+    };
+    this.#form.querySelector(".attached").replaceChildren(...files.map(chip));
+  }
+
   async #sendTyped() {
-    const text = this.#text.value.trim();
-    if (!text) return;
+    if (this.isEmpty) return;
+    const [text, files] = [this.#text.value.trim(), this.#files];
     this.#text.value = "";
-    const wasSent = await this.#options.onSend(text);
-    if (!wasSent) this.#text.value = `${text}\n${this.#text.value}`.trim();
+    this.#attach([]);
+    if (await this.#options.onSend(text, files)) return;
+    this.#text.value = `${text}\n${this.#text.value}`.trim();
+    this.#attach([...files, ...this.#files]);
   }
 }

@@ -46,7 +46,3 @@ export function announce(text) {
   log.append(el("p", {}, text));
   if (log.children.length > 10) log.firstChild.remove();
 }
-
-export function clockTime(date) {
-  return date.toLocaleTimeString([], { hour: "numeric", minute: "2-digit" });
-}

@@ -2,6 +2,7 @@
 
 import { announce, el, keepInStep, redraw, setText } from "./dom.js";
 import { drawMessage, gist } from "./message.js";
+import { today } from "./time.js";
 
 const REPLIES_WHEN_FOLDED = 3;
 const READING_MS = 4000;
@@ -17,7 +18,7 @@ export class Feed {
   #unfolded = new Set();
   #scrolledAt = -Infinity;
 
-  /** `options` has `holdsCards`, `onPress(message, button)` and `onReply(ts)`. */
+  /** `options` has `holdsCards`, `onReply(ts)`, and `onPress`, `onEdit` and `onDelete` of a message. */
   constructor(node, options) {
     this.#node = node;
     this.#options = options;
@@ -26,7 +27,7 @@ export class Feed {
     }
   }
 
-  /** `view` has `threads`, `names`, the `followed` thread, and a `key` for who is looking where. */
+  /** `view` has `threads`, `names`, the `reader`, the `followed` thread, and a `key` for who is looking where. */
   show(view) {
     const isNewView = view.key !== this.#view?.key;
     const focused = this.#node.contains(document.activeElement) ? document.activeElement : null;
@@ -37,7 +38,7 @@ export class Feed {
       this.#node.querySelector(".threads"),
       view.threads,
       (thread) => thread.root.ts,
-      (thread) => this.#newThread(thread.root.ts),
+      (thread) => this.#newThread(thread.root),
       (node, thread) => this.#updateThread(node, thread),
     );
     if (focused && !focused.isConnected) {
@@ -45,11 +46,16 @@ export class Feed {
       (focusedMessage?.isConnected ? focusedMessage : this.#node).focus({ preventScroll: true });
     }
 
-    const messages = view.threads.flatMap(({ root, replies }) => [root, ...replies]);
+    const messages = view.threads.filter(({ root }) => !root.thread_ts).flatMap(({ root, replies }) => [root, ...replies]);
     const arrived = messages.filter(({ ts }) => !this.#seen.has(ts)).sort((a, b) => a.ts - b.ts);
     this.#seen = new Set(messages.map(({ ts }) => ts));
     if (isNewView) this.revealThread(view.followed ?? view.threads.at(-1)?.root.ts, "instant");
     else if (arrived.length) this.#greet(arrived);
+  }
+
+  /** Being hidden loses the scroll position, so what is shown next counts as a new view. */
+  leave() {
+    this.#view = undefined;
   }
 
   revealThread(ts, behavior = "auto") {
@@ -92,7 +98,11 @@ export class Feed {
     return [...this.#node.querySelectorAll(".thread")].find((node) => node.dataset.ts === ts);
   }
 
-  #newThread(ts) {
+  #newThread({ ts, thread_ts }) {
+    const follow = () => {
+      this.#options.onReply(thread_ts ?? ts);
+      if (thread_ts) this.highlight(thread_ts);
+    };
     const toggleFold = () => {
       if (!this.#unfolded.delete(ts)) this.#unfolded.add(ts);
       this.show(this.#view);
@@ -101,7 +111,7 @@ export class Feed {
       el("div", { class: "root" }),
       el("button", { class: "fold quiet", type: "button", onclick: toggleFold }),
       el("div", { class: "replies" }),
-      el("button", { class: "follow quiet", type: "button", onclick: () => this.#options.onReply(ts) }));
+      el("button", { class: "follow quiet", type: "button", onclick: follow }));
     return node;
   }
 
@@ -114,7 +124,10 @@ export class Feed {
     fold.ariaExpanded = String(isUnfolded);
     setText(fold, `${isUnfolded ? "Hide" : "Show"} ${earlier} earlier replies`);
     follow.hidden = Boolean(root.only_for);
-    setText(follow, isFollowed ? "You are writing in this thread" : "Write in this thread");
+    const parent = this.#view.threads.find((thread) => thread.root.ts === root.thread_ts);
+    if (parent) setText(follow, `In the thread “${gist(parent.root, this.#view.names)}”`);
+    else setText(follow, isFollowed ? "You are writing in this thread" : "Write in this thread");
+    node.classList.toggle("broadcast", Boolean(parent));
     node.classList.toggle("followed", isFollowed);
     this.#showMessages(rootNode, [root]);
     this.#showMessages(repliesNode, fold.hidden || isUnfolded ? replies : replies.slice(earlier));
@@ -132,8 +145,14 @@ export class Feed {
           tabindex: "-1",
         }),
       (node, message) => {
-        const onPress = (button) => this.#options.onPress(message, button);
-        redraw(node, message, () => drawMessage(message, { names: this.#view.names, onPress }));
+        const context = {
+          names: this.#view.names,
+          isOwn: message.user === this.#view.reader,
+          onPress: (control) => this.#options.onPress(message, control),
+          onEdit: (text) => this.#options.onEdit(message, text),
+          onDelete: () => this.#options.onDelete(message),
+        };
+        redraw(node, [message, context.isOwn, today()], () => drawMessage(message, context));
       },
     );
   }

@@ -1,11 +1,13 @@
 // Puts the page together and keeps it in step with the server.
 
 import { attendTo, watchBackstage } from "./backstage.js";
+import { runClock, showTime } from "./clock.js";
 import { setText } from "./dom.js";
 import { showModal } from "./modal.js";
 import { Pane } from "./pane.js";
 import { watchWorkspace } from "./server.js";
 import { CUSTOMER_SIDE, STAFF_SIDE } from "./sides.js";
+import { setAhead } from "./time.js";
 
 const PERMALINK = /^\/archives\/(\w+)\/p(\d+)(\d{6})$/;
 const CONNECTION_WORDING = {
@@ -20,6 +22,8 @@ let state = null;
 function show(fresh) {
   const isFirst = !state;
   state = fresh;
+  setAhead(state.seconds_ahead);
+  showTime();
   for (const pane of panes) pane.show(state);
   followPeople();
   if (isFirst) openPermalink(new URL(location.href));
@@ -33,7 +37,7 @@ function followPeople() {
 function showConnection(isConnected) {
   const status = document.getElementById("connection");
   const wasEverLost = ["lost", "back"].includes(status.dataset.state);
-  if (isConnected && status.dataset.state === "lost") panes.forEach((pane) => pane.clearProblem());
+  if (isConnected && status.dataset.state === "lost") panes.forEach((pane) => pane.resume());
   if (!isConnected) status.dataset.state = "lost";
   else status.dataset.state = wasEverLost ? "back" : "connected";
   setText(status, CONNECTION_WORDING[status.dataset.state]);
@@ -56,3 +60,4 @@ document.querySelector("main").addEventListener("click", (event) => {
 
 watchWorkspace(show, showConnection);
 watchBackstage();
+runClock();

@@ -1,32 +1,39 @@
 // One message: who wrote it, when, and what it says.
 
 import { drawBlocks } from "./blocks.js";
-import { clockTime, el } from "./dom.js";
+import { el } from "./dom.js";
+import { drawTools } from "./editing.js";
+import { drawFiles } from "./files.js";
 import { mrkdwn } from "./mrkdwn.js";
+import { stamp } from "./time.js";
 
 const AVATAR_TINTS = 6;
 
+/** `context` is that of blocks.js, and for the reader's own message also that of editing.js. */
 export function drawMessage(message, context) {
+  if (message.notice) return el("p", { class: "notice" }, mrkdwn(message.text, context.names));
   const sent = new Date(message.ts * 1000);
-  const blocks = message.blocks.length
-    ? message.blocks
-    : [{ type: "section", text: { type: "mrkdwn", text: message.text } }];
+  const asText = message.text ? [{ type: "section", text: { type: "mrkdwn", text: message.text } }] : [];
+  const blocks = message.blocks.length ? message.blocks : asText;
+  const content = el("div", { class: "blocks" }, drawBlocks(blocks, context), drawFiles(message.files));
   return [
     avatar(message, context.names),
     el("div", { class: "byline" },
       el("b", {}, context.names[message.user]),
       message.from_bot && el("span", { class: "badge" }, "App"),
-      el("time", { datetime: sent.toISOString() }, clockTime(sent)),
+      el("time", { datetime: sent.toISOString() }, stamp(sent)),
       message.edited && el("span", {}, "(edited)"),
-      message.only_for && el("span", { class: "only-you" }, "Only visible to you")),
-    el("div", { class: "blocks" }, drawBlocks(blocks, context)),
+      message.only_for && el("span", { class: "only-you" }, "Only visible to you"),
+      context.isOwn && drawTools(message, content, context)),
+    content,
   ];
 }
 
 /** A message in a line of plain words. As in Slack's notifications, `text` stands for the blocks. */
 export function gist(message, names) {
   const drawn = message.text ? mrkdwn(message.text, names) : drawBlocks(message.blocks, { names });
-  return el("div", {}, drawn).textContent.replace(/\s+/g, " ").trim();
+  const words = el("div", {}, drawn).textContent.replace(/\s+/g, " ").trim();
+  return words || message.files.map(({ name }) => name).join(", ");
 }
 
 function avatar({ user, from_bot }, names) {

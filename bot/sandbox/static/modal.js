@@ -19,7 +19,7 @@ export function showModal(state, userIds) {
     dialog.close();
     return;
   }
-  dialog.replaceChildren(drawForm(view, user, { names: state.names }));
+  dialog.replaceChildren(drawForm(view, user, { names: state.names, people: [...state.staff, ...state.customers] }));
   if (!dialog.open) dialog.showModal();
   dialog.querySelector("[data-block]")?.focus();
 }

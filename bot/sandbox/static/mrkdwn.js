@@ -1,7 +1,8 @@
 // Slack's text formats, drawn as nodes.
 
-import { clockTime, el } from "./dom.js";
+import { el } from "./dom.js";
 import { EMOJI } from "./emoji.js";
+import { clockTime, nearbyDay } from "./time.js";
 
 const INLINE = new RegExp(
   [
@@ -17,7 +18,6 @@ const EMPHASIS = { "*": "strong", _: "em", "~": "s" };
 const QUOTE_MARK = /^(?:>|&gt;) ?/gm;
 const QUOTED_LINES = /((?:^(?:>|&gt;).*\n?)+)/m;
 const SAFE_LINK = /^(?:https?:\/\/|mailto:)/i;
-const DAY_MS = 86_400_000;
 
 export function plainText(text, { emoji = true } = {}) {
   const decoded = text.replaceAll("&lt;", "<").replaceAll("&gt;", ">").replaceAll("&amp;", "&");
@@ -92,10 +92,4 @@ function date(target, fallback) {
   const text = format.replace(/\{((?:date|time)\w*?)(_pretty)?\}/g, (all, token, pretty) =>
     (pretty && nearbyDay(when)) || tokens[token] || all);
   return el("time", { datetime: when.toISOString() }, text || fallback);
-}
-
-function nearbyDay(when) {
-  const midnight = (moment) => new Date(moment).setHours(0, 0, 0, 0);
-  const daysAhead = Math.round((midnight(when) - midnight(Date.now())) / DAY_MS);
-  return ["yesterday", "today", "tomorrow"][daysAhead + 1];
 }

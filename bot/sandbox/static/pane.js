@@ -3,10 +3,15 @@
 import { Composer } from "./composer.js";
 import { el, redraw, setText } from "./dom.js";
 import { Feed } from "./feed.js";
+import { encodeFiles } from "./files.js";
+import { showHome } from "./home.js";
 import { gist } from "./message.js";
 import { post } from "./server.js";
+import { Tabs } from "./tabs.js";
 
 const SLASH_COMMAND = /^\/[\w-]+(\s|$)/;
+const DIRECT = "direct";
+const HOME = "home";
 
 export class Pane {
   #side;
@@ -15,7 +20,8 @@ export class Pane {
   #composer;
   #state;
   #userId;
-  #inDirectMessage = false;
+  #tabs;
+  #chosenTab;
   #targets = new Map();
   #lastSend = Promise.resolve();
 
@@ -30,6 +36,8 @@ export class Pane {
     this.#feed = new Feed(this.#find(".feed"), {
       holdsCards: side.holdsCards,
       onPress: (message, button) => this.#press(message, button),
+      onEdit: ({ channel, ts }, text) => this.#act("edit", { channel, ts, text }),
+      onDelete: ({ channel, ts }) => this.#act("delete", { channel, ts }),
       onReply: (ts) => {
         this.#follow(ts);
         this.#composer.focus();
@@ -39,17 +47,24 @@ export class Pane {
       id: `${side.id}-text`,
       label: side.composerLabel,
       startLabel: side.startLabel,
-      onSend: (text) => this.#send(text),
+      onSend: (text, files) => this.#send(text, files),
+      onSuggest: ({ text, in_a_row }) => (in_a_row ? this.#sendInARow(text.split("\n")) : this.#send(text)),
       onChoose: (startNew) => {
         this.#target.startNew = startNew;
         this.#draw();
         this.#feed.revealThread(this.#followed);
       },
     });
-    this.#find("select").addEventListener("change", ({ target }) => {
+    this.#tabs = new Tabs(this.#find(".channels"), (tab) => {
+      this.#chosenTab = tab;
+      this.#draw();
+      this.#announceHome();
+    });
+    this.#find(".who select").addEventListener("change", ({ target }) => {
       this.#userId = target.value;
       sessionStorage.setItem(side.id, target.value);
       this.#draw();
+      this.#announceHome();
       onPersonChange();
     });
   }
@@ -72,24 +87,32 @@ export class Pane {
     this.#draw();
   }
 
-  clearProblem() {
+  /** The server is back, and has forgotten the Home tabs. */
+  resume() {
     this.#composer.showProblem("");
+    this.#announceHome();
   }
 
   /** Go to a thread and highlight it, if its channel is on this side. */
   jumpTo(channel, ts) {
     const people = Object.values(this.#side.people(this.#state)).flat();
     const owner = this.#side.hasDirectMessages && people.find(({ dm }) => dm === channel);
-    if (!owner && channel !== this.#side.channel(this.#state)) return;
-    this.#inDirectMessage = Boolean(owner);
+    if (!owner && !this.#side.channels(this.#state).includes(channel)) return;
+    this.#chosenTab = owner ? DIRECT : channel;
     if (owner) this.#userId = owner.id;
-    if (this.#isStaff) this.#follow(ts);
+    const { root } = this.#threads.find((it) => [it.root, ...it.replies].some((one) => one.ts === ts)) ?? {};
+    if (root && (this.#isStaff || root.user === this.person.id)) this.#follow(root.ts);
     this.#draw();
-    this.#feed.highlight(ts);
+    this.#feed.highlight(root?.ts);
+  }
+
+  get #tab() {
+    const channels = this.#side.channels(this.#state);
+    return [DIRECT, HOME, ...channels].includes(this.#chosenTab) ? this.#chosenTab : channels[0];
   }
 
   get #channel() {
-    return this.#inDirectMessage ? this.person.dm : this.#side.channel(this.#state);
+    return [DIRECT, HOME].includes(this.#tab) ? this.person.dm : this.#tab;
   }
 
   get #viewKey() {
@@ -101,8 +124,12 @@ export class Pane {
   }
 
   get #threads() {
+    return this.#threadsIn(this.#channel);
+  }
+
+  #threadsIn(channel) {
     const isVisible = ({ only_for }) => !only_for || only_for === this.person.id;
-    return this.#state.threads[this.#channel]
+    return this.#state.threads[channel]
       .filter(({ root }) => isVisible(root))
       .map(({ root, replies }) => ({ root, replies: replies.filter(isVisible) }));
   }
@@ -115,7 +142,7 @@ export class Pane {
 
   /** The thread on offer: the one chosen, or else the latest that concerns this person. */
   get #candidate() {
-    const open = this.#threads.filter(({ root }) => !root.only_for);
+    const open = this.#threads.filter(({ root }) => !root.only_for && !root.thread_ts);
     const chosen = open.find(({ root }) => root.ts === this.#target.ts);
     return chosen ?? open.findLast(({ root }) => this.#isStaff || root.user === this.person.id);
   }
@@ -125,8 +152,8 @@ export class Pane {
   }
 
   #newestCard(state) {
-    const threads = this.#side.holdsCards ? state.threads[this.#side.channel(state)] : [];
-    return threads.findLast(({ root }) => root.from_bot && !root.only_for)?.root.ts;
+    const threads = this.#side.holdsCards ? state.threads[this.#channel] : [];
+    return threads?.findLast(({ root }) => root.from_bot && !root.only_for && !root.thread_ts)?.root.ts;
   }
 
   #follow(ts) {
@@ -137,7 +164,16 @@ export class Pane {
   #draw() {
     const { names } = this.#state;
     const [person, candidate, followed] = [this.person, this.#candidate, this.#followed];
+    const isAtHome = this.#tab === HOME;
     this.#drawHeader();
+    this.#find(".feed").hidden = isAtHome;
+    this.#find(".home").hidden = !isAtHome;
+    if (isAtHome) {
+      const onPress = ({ action_id, value, label }) => this.#act("click", { action_id, value, label });
+      showHome(this.#find(".home"), this.#state.homes[person.id], { names, onPress });
+      this.#feed.leave();
+      return;
+    }
     this.#composer.show({
       excerpt: candidate && gist(candidate.root, names),
       continuing: Boolean(followed),
@@ -145,54 +181,72 @@ export class Pane {
       // What staff are prompted to say is meant for a card's thread, not for customers' eyes.
       suggestions: this.#isStaff === this.#side.holdsCards ? person.suggestions : [],
     });
-    this.#feed.show({ key: this.#viewKey, threads: this.#threads, names, followed });
+    this.#feed.show({ key: this.#viewKey, threads: this.#threads, names, reader: person.id, followed });
   }
 
   #drawHeader() {
     const groups = this.#side.people(this.#state);
-    redraw(this.#find("select"), groups, () =>
+    redraw(this.#find(".who select"), groups, () =>
       Object.entries(groups).map(([label, people]) =>
         el("optgroup", { label }, people.map(({ id, name }) => el("option", { value: id }, name)))));
-    this.#find("select").value = this.person.id;
+    this.#find(".who select").value = this.person.id;
     setText(this.#find(".note"), this.person.note);
 
-    const name = `# ${this.#state.names[this.#side.channel(this.#state)]}`;
-    const tab = (label, isDirect) => {
-      const onclick = () => {
-        this.#inDirectMessage = isDirect;
-        this.#draw();
-      };
-      return el("button", { type: "button", onclick }, label);
+    const tab = (id, label, channel) => {
+      const messages = this.#threadsIn(channel).flatMap(({ root, replies }) => [root, ...replies]);
+      const latest = Math.max(0, ...messages.map(({ ts }) => Number(ts)));
+      return { id, label, latest, key: `${this.person.id} ${channel}` };
     };
-    redraw(this.#find(".channels"), name, () =>
-      this.#side.hasDirectMessages ? [tab(name, false), tab("Direct message", true)] : el("span", {}, name));
-    this.#node.querySelectorAll(".channels button").forEach((button, place) => {
-      button.ariaPressed = String(Boolean(place) === this.#inDirectMessage);
+    this.#tabs.show([
+      ...this.#side.channels(this.#state).map((id) => tab(id, `# ${this.#state.names[id]}`, id)),
+      ...(this.#side.hasDirectMessages ? [tab(DIRECT, "Direct message", this.person.dm)] : []),
+      { id: HOME, label: "Home", key: HOME, latest: 0 },
+    ], this.#tab);
+  }
+
+  #announceHome() {
+    if (this.#state && this.#tab === HOME) this.#act("open-home");
+  }
+
+  #send(text, files = []) {
+    const [target, followed] = [this.#target, this.#followed];
+    const typed = { user: this.person.id, channel: this.#channel, text };
+    return this.#inTurn(async () => {
+      if (SLASH_COMMAND.test(text) && !files.length) return post("command", typed);
+      const thread_ts = target.startNew ? undefined : (target.ts ?? followed);
+      const sent = await post("say", { ...typed, thread_ts, files: await encodeFiles(files) });
+      if (!thread_ts) Object.assign(target, { ts: sent.thread_ts, startNew: false });
+      return this.#draw();
+    });
+  }
+
+  #sendInARow(lines) {
+    const [target, place] = [this.#target, { user: this.person.id, channel: this.#channel }];
+    return this.#inTurn(async () => {
+      const sent = [];
+      for (const text of lines) sent.push(await post("say", { ...place, text }));
+      Object.assign(target, { ts: sent[0].thread_ts, startNew: false });
+      this.#draw();
     });
   }
 
   /** Sends take turns, so that a quick second line joins the thread that the first one starts. */
-  #send(text) {
-    const [target, followed] = [this.#target, this.#followed];
-    const typed = { user: this.person.id, channel: this.#channel, text };
-    const deliver = async () => {
-      if (SLASH_COMMAND.test(text)) return post("command", typed);
-      const thread_ts = target.startNew ? undefined : (target.ts ?? followed);
-      const sent = await post("say", { ...typed, thread_ts });
-      if (!thread_ts) Object.assign(target, { ts: sent.thread_ts, startNew: false });
-      return this.#draw();
-    };
+  #inTurn(deliver) {
     this.#lastSend = this.#lastSend.then(() => this.#attempt(deliver));
     return this.#lastSend;
   }
 
-  #press({ channel, ts, thread_ts, only_for }, { action_id, value }) {
+  #press({ channel, ts, thread_ts, only_for }, { action_id, value, label }) {
     if (this.#side.holdsCards && !only_for) this.#follow(thread_ts ?? ts);
-    return this.#attempt(() => post("click", { user: this.person.id, channel, ts, action_id, value }));
+    return this.#act("click", { channel, ts, action_id, value, label });
+  }
+
+  #act(path, details) {
+    return this.#attempt(() => post(path, { user: this.person.id, ...details }));
   }
 
   async #attempt(action) {
-    this.clearProblem();
+    this.#composer.showProblem("");
     try {
       await action();
       return true;

@@ -10,7 +10,7 @@ from langgraph.runtime import Runtime
 
 from baton.wording import Wording
 from graph.conversation.answers import Answers
-from graph.conversation.dialogue import ABOUT_ORDERS, WRITES
+from graph.conversation.dialogue import ABOUT_ORDERS, WRITES, asks_for_stored_address
 from graph.conversation.errands import Errands
 from graph.conversation.state import (
     ConversationState,
@@ -81,7 +81,9 @@ class BusinessAgent:
             return self._for_a_person("language"), focus
         if read.intent in ABOUT_ORDERS and not (self.errands and customer.email):
             return self._for_a_person("no_email" if self.errands else "no_orders"), focus
-        needs_model = read.intent not in SETTLED and not read.continues
+        needs_model = not (
+            read.intent in SETTLED or read.continues or asks_for_stored_address(part.text)
+        )
         if (
             self.drafter
             and needs_model

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from langgraph.runtime import Runtime
 
 from baton.wording import clip
-from graph.conversation.dialogue import catch_up, in_context
+from graph.conversation.dialogue import asks_for_stored_address, catch_up, in_context
 from graph.conversation.state import (
     ConversationState,
     TurnContext,
@@ -69,7 +69,8 @@ class IntentAgent:
                 parts.append(Part(text=piece, understanding=part.model_copy(update=shared)))
         if len(parts) > 1:
             return parts
-        whole = await self._with_model(whole, turn.text, history, meter)
+        if not asks_for_stored_address(turn.text):
+            whole = await self._with_model(whole, turn.text, history, meter)
         return [Part(text=turn.text, understanding=whole)]
 
     async def _with_model(

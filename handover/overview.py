@@ -1,0 +1,145 @@
+"""A person's view of the desk, for the Home tab and /ticket-status. It reads no checkpoint."""
+
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass
+
+from baton import keys
+from baton.people import Person
+from baton.wording import TEAM, Wording, clip, speaking
+from handover.cards import button, live_card
+from handover.messages import Content, Row
+from handover.people import People
+from handover.places import Place
+from handover.status import StatusAnswers, ticket_named
+from handover.store import TicketStore
+from handover.ticket import Ticket
+from handover.timeline import Entry
+
+ROWS = 10
+ENTRIES = 30
+PRESENCE = ("away", "back")
+OVERVIEW_VERBS = (*PRESENCE, "refresh")
+
+
+@dataclass(frozen=True)
+class Overview:
+    store: TicketStore
+    status: StatusAnswers
+    people: People
+    where: Callable[[str, str], Awaitable[Place | None]]  # a conversation's card, by its name
+    say: Wording
+
+    async def home(self, person: Person) -> list[Content]:
+        own = await self.store.of_customer(person.id, ROWS)
+        if person.is_staff:
+            return [*await self._queue(person), *([self._own(own)] if own else [])]
+        with speaking(own[0].language if own else TEAM):
+            return [self._own(own)]
+
+    async def to_command(self, person: Person, argument: str) -> list[Content]:
+        word = argument.strip().lower()
+        if not person.is_staff:
+            return [Content(text=await self.status.to_command(person, argument))]
+        if word in ("", "queue", *PRESENCE):
+            return await self.to_button(person, word)
+        if (ticket_id := ticket_named(word)) is None:
+            return [Content(text=self.say("queue.usage"))]
+        if (ticket := await self.store.get(ticket_id)) is None:
+            return [Content(text=self.say("queue.not_found", ticket=ticket_id))]
+        if person.is_same(ticket.customer):  # staff's talk about them is not theirs to read
+            return [Content(text=self.status.line(ticket))]
+        return await self._timeline(ticket)
+
+    async def to_button(self, person: Person, verb: str) -> list[Content]:
+        if verb in PRESENCE and person.is_staff:
+            await self.people.set_away(person, verb == "away")
+        return await self.home(person)
+
+    async def _queue(self, person: Person) -> list[Content]:
+        say, away = self.say, await self.people.is_away(person)
+        lists = {"overdue": keys.OVERDUE, "yours": keys.held_by(person.id), "waiting": keys.QUEUE}
+        totals: dict[str, int] = {}
+        shown: set[str] = set()
+        sections = []
+        for name, key in lists.items():
+            tickets, totals[name] = await self.store.listed(key, ROWS + len(shown))
+            new = [ticket for ticket in tickets if ticket.id not in shown][:ROWS]
+            shown |= {ticket.id for ticket in new}
+            more = totals[name] - sum(ticket.id in shown for ticket in tickets)
+            if new:
+                sections.append(
+                    Content(
+                        title=say(f"queue.{name}"),
+                        rows=tuple([await self._row(ticket) for ticket in new]),
+                        footer=say("queue.more", count=f"{more:,}") if more else "",
+                    )
+                )
+        counts = {name: f"{total:,}" for name, total in totals.items()}
+        state = say("queue.counts", **counts) if sections else say("queue.empty")
+        heading = Content(
+            text=say.together([state, say("queue.you_are_away") if away else ""]),
+            buttons=(button("refresh", say), button("back" if away else "away", say)),
+        )
+        return [heading, *sections]
+
+    async def _row(self, ticket: Ticket) -> Row:
+        say, card = self.say, live_card(ticket)
+        needs = [
+            say(f"queue.{p.stage}", request=p.label)
+            for p in ticket.open_proposals
+            if p.stage in ("approving", "unsure")
+        ]
+        if (handover := ticket.handover) and not (needs and handover.reason == "escalated"):
+            about = " ".join((ticket.request or handover.said).split())
+            needs.append(f"{say(f'reason.{handover.reason}')}: “{clip(about, 80)}”")
+        holder = say("handover_title.take_over", name=ticket.owner.name) if ticket.owner else ""
+        can_be_taken = ticket.handover and not ticket.owner
+        return Row(
+            heading=f"{ticket.id} · {ticket.customer.name}",
+            text=clip("\n".join(needs), 200),
+            note=" · ".join(filter(None, [ticket.priority.capitalize(), ticket.category, holder])),
+            due=ticket.due,
+            place=await self.where(ticket.conversation, card) if card else None,
+            link=say("label.card"),
+            button=button("pick_up", say, ticket.id) if can_be_taken else None,
+            conversation=ticket.conversation,
+        )
+
+    def _own(self, tickets: list[Ticket]) -> Content:
+        rows = (
+            Row(
+                heading=clip(" ".join(ticket.request.split()), 100) or ticket.id,
+                text=self.status.line(ticket),
+                place=ticket.place,
+                link=self.say("home.open"),
+            )
+            for ticket in sorted(tickets, key=lambda ticket: ticket.status == "resolved")
+        )
+        empty = "" if tickets else self.say("home.none")
+        return Content(title=self.say("home.title"), text=empty, rows=tuple(rows))
+
+    async def _timeline(self, ticket: Ticket) -> list[Content]:
+        say = self.say
+        row = await self._row(ticket)
+        may_be_taken = not ticket.owner and not ticket.archived
+        take = button("pick_up", say, ticket.id) if may_be_taken else None
+        row = row.model_copy(update={"button": take})
+        entries = await self.store.timeline(ticket, 3 * ENTRIES)
+        told = [step for entry in entries if (step := self._step(entry))]
+        is_cut = len(told) > ENTRIES or len(entries) == 3 * ENTRIES
+        return [
+            Content(text=self.status.line(ticket), rows=(row,)),
+            Content(
+                steps=tuple(told[-ENTRIES:]),
+                footer=say("queue.earlier", ticket=ticket.id) if is_cut else "",
+            ),
+        ]
+
+    def _step(self, entry: Entry) -> tuple[float, str] | None:
+        key = f"timeline.{entry.kind}"
+        if not self.say.has(key) or (entry.kind == "turn" and not entry.text):
+            return None
+        deadline = entry.details.get("deadline")
+        words = self.say(f"deadline.{deadline}") if deadline else " ".join(entry.text.split())
+        line = self.say(key, name=entry.by or self.say("label.bot"), text=clip(words, 160))
+        return entry.at.timestamp(), line

@@ -1,0 +1,110 @@
+"""Carries words and files between the customer's conversation and a card's thread."""
+
+from collections.abc import Iterable
+from typing import Literal
+
+from baton.people import Person
+from baton.wording import Wording
+from graph.conversation.values import Said
+from handover.cards import live_card
+from handover.events import FileNotPassed, Written
+from handover.messages import MESSAGE_LENGTH, Content, Outgoing, Quote, in_pieces
+from handover.places import File, Place
+from handover.ticket import Attachment
+from handover.timeline import Entry
+from handover.work import Work
+
+QUOTES_IN_A_MESSAGE = 20
+COPIES_KEPT = 200
+FILES_KEPT = 10
+
+
+def hear(work: Work, role: Literal["customer", "staff"], person: Person, message: Written) -> None:
+    text = with_files(message.text, message.files, work.say)
+    entry = work.record(role, person, text, message.id)
+    ticket = work.ticket
+    if ticket.handover or role == "staff":
+        work.keep_for_graph(Said(role=role, text=text))
+    if ticket.handover:
+        copy_to_card(work, [entry])
+    if role == "customer":
+        files = small_enough(work, message.files, person, message.place)
+        kept = (Attachment(file=file, by=person, message=message.id) for file in files)
+        ticket.files = [*ticket.files, *kept][-FILES_KEPT:]
+
+
+def with_files(text: str, files: Iterable[File], say: Wording) -> str:
+    attached = (say("label.file", name=file.name or say("label.unnamed")) for file in files)
+    return " ".join([text, *attached]).strip()
+
+
+def copy_to_card(work: Work, lines: Iterable[Entry]) -> None:
+    """In as few messages as fit. Each is named, so that a deleted message can be taken out."""
+    if (card := live_card(work.ticket)) is None:
+        return
+    batches: list[list[Entry]] = []
+    for line in lines:
+        for piece in in_pieces(line.text):
+            last = batches[-1] if batches else []
+            used = sum(len(earlier.by) + len(earlier.text) for earlier in last)
+            if not last or used + len(piece) > MESSAGE_LENGTH or len(last) >= QUOTES_IN_A_MESSAGE:
+                batches.append([])
+            batches[-1].append(line.model_copy(update={"text": piece}))
+    for batch in batches:
+        outgoing = Outgoing(content=quoted(batch, work.say), under=card)
+        name = f"copy:{outgoing.id}"
+        copies = work.ticket.copies | {name: [line.message or "" for line in batch]}
+        work.ticket.copies = dict([*copies.items()][-COPIES_KEPT:])
+        work.send(outgoing.model_copy(update={"name": name}))
+
+
+def quoted(lines: Iterable[Entry], say: Wording) -> Content:
+    def heading(line: Entry) -> str:
+        name = line.by or say("label.bot")
+        return say("label.edited", name=name) if line.details.get("edited") else name
+
+    return Content(quotes=tuple(Quote(heading=heading(line), text=line.text) for line in lines))
+
+
+def pass_files_to_staff(work: Work) -> None:
+    """A customer's files wait with the ticket until there is a card to put them under."""
+    ticket = work.ticket
+    if (card := live_card(ticket)) is None:
+        return
+    for kept in ticket.files:
+        content = Content(text=work.say("file.from_customer", name=kept.by.name))
+        work.send(Outgoing(content=content, file=kept.file, under=card))
+    ticket.files = []
+
+
+def pass_files_to_customer(work: Work, author: Person, files: list[File]) -> None:
+    for file in files:
+        signature = Content(text=work.say("handover.signature", name=author.name))
+        outgoing = Outgoing(content=signature, file=file, to=work.ticket.place)
+        work.send(outgoing)
+        work.record("staff", author, with_files("", [file], work.say), outgoing.id)
+
+
+def small_enough(work: Work, files: Iterable[File], sender: Person, place: Place) -> list[File]:
+    """Whoever sent a file that is too large is told at once."""
+    options, fitting = work.team.desk, []
+    say = work.say.to_staff if sender.is_staff else work.say
+    for file in files:
+        if file.size <= options.file_bytes:
+            fitting.append(file)
+            continue
+        notice = say("file.too_large", file=file.name, limit=f"{options.file_megabytes:g}")
+        work.whisper(sender, place, notice)
+        if not sender.is_staff and (card := live_card(work.ticket)):
+            cause = work.say("file.over_the_limit", limit=f"{options.file_megabytes:g}")
+            work.note(card, work.say("file.not_from_customer", file=file.name, cause=cause))
+    return fitting
+
+
+def tell_of_lost_file(work: Work, lost: FileNotPassed) -> None:
+    say, name = work.say, lost.file.name or work.say("label.unnamed")
+    key = "file.not_from_customer" if lost.card else "file.not_to_customer"
+    if card := lost.card or live_card(work.ticket) or f"handover:{work.ticket.handovers}":
+        work.note(card, say(key, file=name, cause=lost.cause))
+    if lost.card:
+        work.notify(Content(text=say("file.not_passed_on", file=name)))

@@ -1,0 +1,92 @@
+"""How a ticket ends and reopens, and the one rating that each resolution asks for."""
+
+from datetime import timedelta
+from typing import Literal
+
+from baton.people import Person
+from handover.cards import button
+from handover.events import Clicked
+from handover.messages import Button, Content, Outgoing, Row
+from handover.refusal import NotAllowed
+from handover.routing import staff_channel
+from handover.ticket import OFFER, Rating
+from handover.work import Work
+
+SCORES = ("good", "okay", "poor")
+# A rating is asked only while the conversation is this fresh.
+FRESH = timedelta(days=1)
+
+
+def resolve(work: Work, how: Literal["staff", "confirmed", "left"], by: Person | None) -> None:
+    ticket = work.ticket
+    ticket.resolved_at, ticket.excused, ticket.nudged_at = work.now, [], None
+    if how != "staff":
+        ticket.asked, ticket.parked = {}, []
+    work.record("resolve", by, how=how, had_staff=ticket.had_staff, had_request=ticket.had_request)
+
+
+def reopen(work: Work) -> None:
+    ticket = work.ticket
+    if ticket.resolved_at:
+        ticket.resolved_at, ticket.had_staff = None, False
+        work.record("reopened")
+
+
+def farewell(work: Work, text: str, *, bot_voice: bool = False) -> None:
+    """The words that end a ticket. They carry the rating, so that it is no second message."""
+    ticket, say, plain = work.ticket, work.say, Content(text=text)
+    is_fresh = work.now - (ticket.spoken_at or ticket.opened_at) < FRESH
+    if not (
+        work.team.desk.ratings and ticket.had_request and is_fresh and not ticket.open_proposals
+    ):
+        (work.reply if bot_voice else work.notify)(plain)
+        return
+    number = ticket.rating.number + 1 if ticket.rating else 1
+    ticket.rating = Rating(
+        number=number,
+        text=text,
+        had_staff=ticket.had_staff,
+        resolver=work.actor if work.actor and work.actor.id != ticket.customer.id else None,
+    )
+    buttons = (
+        Button(verb="rate", label=say(f"rating.{score}"), item=score, version=number)
+        for score in SCORES
+    )
+    asking = Content(text=say.together([text, say("rating.ask")]), buttons=tuple(buttons))
+    work.to_customer(
+        Outgoing(content=asking, name=f"rating:{number}", when_late=plain, bot_voice=bot_voice)
+    )
+
+
+def rate(work: Work, click: Clicked, person: Person) -> None:
+    ticket, say, rating, score = work.ticket, work.say, work.ticket.rating, click.item
+    if rating is None or rating.number != click.version or score not in SCORES:
+        raise NotAllowed(say("refusal.old_button"))
+    if rating.score:
+        raise NotAllowed(say("refusal.already_rated"))
+    rating.score = score
+    label = say.to_staff(f"rating.{score}")
+    work.record("rating", person, label, score=score, had_staff=rating.had_staff)
+    answered = Content(text=rating.text, footer=say("rating.given", score=say(f"rating.{score}")))
+    name = f"rating:{rating.number}"
+    work.send(Outgoing(content=answered, to=ticket.place, name=name, replace_only=True))
+    if score != "poor":
+        return
+    _tell_staff(work, person, rating)
+    if not ticket.handover:
+        work.notify(Content(text=say("rating.sorry"), buttons=(button("talk_to_human", say),)))
+        ticket.asked[person.id] = OFFER
+
+
+def _tell_staff(work: Work, customer: Person, rating: Rating) -> None:
+    ticket, say = work.ticket, work.say.to_staff
+    resolver = rating.resolver.name if rating.resolver else say("label.bot")
+    row = Row(
+        heading=say("poor_rating.title", ticket=ticket.id),
+        text=say("poor_rating.text", name=customer.name, resolver=resolver),
+        place=None if ticket.direct else ticket.place,
+        link=say("label.conversation"),
+        button=button("pick_up", say, ticket.id),
+    )
+    content = Content(mentions=(rating.resolver.id,) if rating.resolver else (), rows=(row,))
+    work.send(Outgoing(content=content, channel=staff_channel(ticket, work.team.routes)))

@@ -1,0 +1,48 @@
+"""Reads what staff typed or chose in a form. Each refusal names the field to mend."""
+
+import re
+from decimal import Decimal
+
+from pydantic import ValidationError
+
+from baton.model import Value
+from baton.vocabulary import Category, Intent, Priority
+from baton.wording import Wording
+from handover.events import Clicked
+from handover.refusal import NotAllowed
+
+REPLY_VERBS = ("reply", "saved_reply", "edit_draft")
+
+
+class Correction(Value):
+    intent: Intent | None = None
+    category: Category
+    priority: Priority
+
+
+def read_amount(typed: str, example: str, say: Wording) -> Decimal:
+    """Anything ambiguous, such as 1,200, is refused."""
+    bare = typed.strip(" $€£¥")
+    if re.fullmatch(r"[0-9]{1,12}(\.[0-9]{1,3}|,[0-9]{1,2})?", bare) and bare.strip("0.,"):
+        return Decimal(bare.replace(",", "."))
+    raise NotAllowed(say("refusal.not_an_amount", example=example))
+
+
+def read_refund(click: Clicked, say: Wording) -> tuple[str, Decimal]:
+    order = click.values.get("order", "").strip("# ")
+    if not re.fullmatch(r"\w[\w-]{0,63}", order):
+        raise NotAllowed(say("refusal.not_an_order"), "order")
+    return order, read_amount(click.typed, "20.00", say)
+
+
+def read_address(click: Clicked, say: Wording) -> str | None:
+    if click.typed and not re.fullmatch(r"[^@\s<>,;]{1,64}@[\w-]+(\.[\w-]+){1,8}", click.typed):
+        raise NotAllowed(say("refusal.not_an_address"))
+    return click.typed.lower() or None
+
+
+def read_correction(click: Clicked, say: Wording) -> Correction:
+    try:
+        return Correction.model_validate({k: v for k, v in click.values.items() if v})
+    except ValidationError as error:
+        raise NotAllowed(say("refusal.choose_one"), str(error.errors()[0]["loc"][0])) from None
