@@ -19,7 +19,11 @@ log = structlog.get_logger()
 
 
 async def serve(
-    role: Role, settings: Settings, port: int | None, on_ready: Callable[[], None] = lambda: None
+    role: Role,
+    settings: Settings,
+    port: int | None,
+    on_ready: Callable[[], None] = lambda: None,
+    clock: Clock | None = None,
 ) -> None:
     settings.check_for(role)
     config = Config.load(settings.baton_config)
@@ -29,7 +33,7 @@ async def serve(
         url = await stack.enter_async_context(
             redis_address(settings.redis_url, settings.baton_data_dir)
         )
-        baton = await stack.enter_async_context(wire(settings, config, url, Clock()))
+        baton = await stack.enter_async_context(wire(settings, config, url, clock or Clock()))
         listener = None if port is None else stack.enter_context(listen(settings.baton_host, port))
         routes = [health_routes(baton)]
         if role != "worker":

@@ -3,12 +3,13 @@
 import signal
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from decimal import Decimal
 
 from baton.money import Money
 from baton.wording import Wording
 from bot.demo.cast import CUSTOMERS, STAFF
+from bot.demo.clock import SharedClock
 from bot.demo.worker import WorkerProcess
 from bot.sandbox.page import BackstageView, OrderRow, Payment, Turn
 from bot.slack.directory import person_id
@@ -25,6 +26,7 @@ class DemoBackstage:
     tickets: TicketStore
     shop: SampleShop
     worker: WorkerProcess
+    clock: SharedClock
     say: Wording
 
     async def view(self) -> BackstageView:
@@ -53,6 +55,9 @@ class DemoBackstage:
             shop_broken=books.broken,
             worker_running=self.worker.is_running,
         )
+
+    async def skip(self, by: timedelta) -> None:
+        await self.clock.skip(by)
 
     async def set_shop_broken(self, broken: bool) -> None:
         await self.shop.set_broken(broken)

@@ -2,8 +2,8 @@
 
 from pydantic import SecretStr
 
-from bot.sandbox import Channel, Member, SlackSandbox
-from bot.sandbox.page import Scene, Suggestion
+from bot.sandbox import Member, SlackSandbox
+from bot.sandbox.page import Suggestion
 from bot.settings import Settings
 from tools.orders import sample
 
@@ -12,7 +12,8 @@ BEN = Member("U0BEN", "Ben Okafor", sample.BEN)
 GUEST = Member("U0CHLOE", "Chloe Martin", None, team_id="T0ELSEWHERE")
 SAM = Member("U0SAM", "Sam Rivera", "sam@lumen.example")
 PRIYA = Member("U0PRIYA", "Priya Nair", "priya@lumen.example")
-CUSTOMERS, STAFF = (ANA, BEN, GUEST), (SAM, PRIYA)
+NOOR = Member("U0NOOR", "Noor Haddad", "noor@lumen.example")
+CUSTOMERS, STAFF = (ANA, BEN, GUEST), (SAM, PRIYA, NOOR)
 SUPPORT_CHANNEL, STAFF_CHANNEL = "C0SUPPORT", "C0STAFF"
 
 A_PERSON = Suggestion("Ask for a person", "Can I talk to a person, please?")
@@ -20,55 +21,42 @@ TICKETS = Suggestion("/ticket-status", "/ticket-status")
 FOR_STAFF = (
     Suggestion("Talk privately", "I'll take a look at this one."),
     Suggestion("Reply to the customer", "@Baton reply Hi! I've read everything and I'm on it."),
+    Suggestion("See the queue", "/ticket-status"),
+    Suggestion("A ticket's timeline", "/ticket-status T-1001"),
 )
 
-SCENE = Scene(
-    support_channel=SUPPORT_CHANNEL,
-    staff_channel=STAFF_CHANNEL,
-    customers=[member.id for member in CUSTOMERS],
-    staff=[member.id for member in STAFF],
-    notes={
-        ANA.id: "Has four orders, 1001 to 1004.",
-        BEN.id: "Has one order on its way, and an old one.",
-        GUEST.id: "A Slack Connect guest, whose e-mail address is hidden.",
-        SAM.id: "On the support team.",
-        PRIYA.id: "On the support team.",
-    },
-    suggestions={
-        ANA.id: (
-            Suggestion("Track an order", "Where is order 1002?"),
-            Suggestion("Ask a question", "How long does shipping take?"),
-            Suggestion("Refund $20", "One lamp in order 1001 is scratched. Can I have $20 back?"),
-            Suggestion("Refund $80", "Please refund $80 on order 1001"),
-            Suggestion("Change an address", "I need to change my delivery address"),
-            A_PERSON,
-            TICKETS,
-        ),
-        BEN.id: (
-            Suggestion("Track an order", "Hi, has my order shipped yet?"),
-            Suggestion("Cancel it", "Actually, just cancel that order"),
-            Suggestion("A late refund", "I'd like a refund for the vase"),
-            Suggestion("Ask in Chinese", "帮我查订单 2001 到哪了"),
-            Suggestion("Ana's order", "Where is order 1001?"),
-            A_PERSON,
-            TICKETS,
-        ),
-        GUEST.id: (
-            Suggestion("Ask a question", "Do you ship internationally?"),
-            Suggestion("Track an order", "Where is my order?"),
-            Suggestion("Ticket status", "Any update on my ticket?"),
-        ),
-        SAM.id: FOR_STAFF,
-        PRIYA.id: FOR_STAFF,
-    },
-)
-
-
-def channels() -> list[Channel]:
-    return [
-        Channel(SUPPORT_CHANNEL, "support", [member.id for member in CUSTOMERS + STAFF]),
-        Channel(STAFF_CHANNEL, "support-team", [member.id for member in STAFF], private=True),
-    ]
+NOTES = {
+    ANA.id: "Has four orders, 1001 to 1004.",
+    BEN.id: "Has one order on its way, and an old one.",
+    GUEST.id: "A Slack Connect guest with no address. Staff can link her to ben@example.com.",
+}
+SUGGESTIONS = {
+    ANA.id: (
+        Suggestion("Track an order", "Where is order 1002?"),
+        Suggestion("Ask a question", "How long does shipping take?"),
+        Suggestion("Refund $20", "One lamp in order 1001 is scratched. Can I have $20 back?"),
+        Suggestion("Refund $80", "Please refund $80 on order 1001"),
+        Suggestion("Refund $349", "The rug in order 1004 is fraying. I'd like a full refund."),
+        Suggestion("Change an address", "I need to change my delivery address"),
+        Suggestion("Three in a row", "hi\nwhere is my order?\n1003", in_a_row=True),
+        A_PERSON,
+        TICKETS,
+    ),
+    BEN.id: (
+        Suggestion("Track an order", "Hi, has my order shipped yet?"),
+        Suggestion("Cancel it", "Actually, just cancel that order"),
+        Suggestion("A late refund", "I'd like a refund for the vase"),
+        Suggestion("Ask in Chinese", "帮我查订单 2001 到哪了"),
+        Suggestion("Ana's order", "Where is order 1001?"),
+        A_PERSON,
+        TICKETS,
+    ),
+    GUEST.id: (
+        Suggestion("Ask a question", "Do you ship internationally?"),
+        Suggestion("Track an order", "Where is my order?"),
+        Suggestion("Ticket status", "Any update on my ticket?"),
+    ),
+}
 
 
 def demo_settings(own: Settings, api_url: str, redis_url: str) -> Settings:

@@ -7,7 +7,9 @@ from contextlib import AsyncExitStack
 
 from baton.clock import Clock
 from bot.demo.backstage import DemoBackstage
-from bot.demo.cast import CUSTOMERS, SCENE, STAFF, channels, demo_settings
+from bot.demo.cast import demo_settings
+from bot.demo.clock import SharedClock
+from bot.demo.company import Company
 from bot.demo.worker import WorkerProcess
 from bot.process import stop_signal
 from bot.runtime.connection import connect
@@ -32,8 +34,11 @@ async def run_demo(own: Settings, *, fresh: bool, browser: bool) -> None:
         redis = await stack.enter_async_context(connect(redis_url))
         if fresh:
             await redis.flushall()
+        shared_clock = SharedClock(redis, clock)
+        await shared_clock.catch_up()
 
-        slack = SlackSandbox(CUSTOMERS + STAFF, channels(), redis=redis)
+        company = Company(config)
+        slack = SlackSandbox(company.members, company.channels(), redis=redis, clock=clock)
         slack.base_url, slack.events_url = address, f"{address}/slack/events"
         await stack.enter_async_context(slack)
         app = http_app(slack.router)
@@ -42,9 +47,10 @@ async def run_demo(own: Settings, *, fresh: bool, browser: bool) -> None:
         settings = demo_settings(own, slack.api_url, redis_url)
         baton = await stack.enter_async_context(wire(settings, config, redis_url, clock))
         worker = WorkerProcess(slack.api_url, redis_url)
-        backstage = DemoBackstage(baton.tickets, SampleShop(redis, clock), worker, baton.say)
+        shop = SampleShop(redis, clock)
+        backstage = DemoBackstage(baton.tickets, shop, worker, shared_clock, baton.say)
         app.include_router(slack_routes(baton.listener(), slack.signing_secret))
-        app.include_router(page_router(slack, SCENE, backstage))
+        app.include_router(page_router(slack, company.scene(), backstage))
         stack.push_async_callback(worker.stop)
         await worker.start()
         app.include_router(health_routes(baton))

@@ -7,6 +7,7 @@ import sys
 import threading
 from contextlib import suppress
 
+from baton.clock import Clock
 from baton.errors import SetupError
 
 READY = b"ready\n"
@@ -50,15 +51,20 @@ def main(api_url: str, redis_url: str) -> None:
     threading.Thread(target=_die_with_the_demo, daemon=True).start()
     from bot.cli import run_command
     from bot.demo.cast import demo_settings
+    from bot.demo.clock import SharedClock
     from bot.process import serve
+    from bot.runtime.connection import connect
+    from bot.settings import Settings
 
     def say_ready() -> None:
         os.write(sys.stdout.fileno(), READY)
 
-    run_command(
-        lambda own: serve("worker", demo_settings(own, api_url, redis_url), None, say_ready),
-        quiet=True,
-    )
+    async def work(own: Settings) -> None:
+        settings, clock = demo_settings(own, api_url, redis_url), Clock()
+        async with connect(redis_url) as redis, SharedClock(redis, clock).following():
+            await serve("worker", settings, None, say_ready, clock)
+
+    run_command(work, quiet=True)
 
 
 if __name__ == "__main__":

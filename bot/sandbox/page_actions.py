@@ -31,6 +31,7 @@ class Said(ByPerson):
     channel: str
     text: str = Field(max_length=POSTED_TEXT_CHARACTERS)
     thread_ts: str | None = None
+    broadcast: bool = False
     files: list[Attached] = Field(default=[], max_length=10)
 
     @model_validator(mode="after")
@@ -71,7 +72,12 @@ def actions_router(sandbox: SlackSandbox) -> APIRouter:
         files = [Upload(file.name, file.data) for file in said.files]
         with _explained():
             message = await sandbox.say(
-                said.user, said.channel, said.text, said.thread_ts, files=files
+                said.user,
+                said.channel,
+                said.text,
+                said.thread_ts,
+                files=files,
+                broadcast=said.broadcast,
             )
         return {"thread_ts": message.thread_ts or message.ts}
 

@@ -18,7 +18,7 @@ from tests.sandbox.serving import serve
 Json = dict[str, Any]
 
 ANA, BEN, SAM, PRIYA = "U0ANA", "U0BEN", "U0SAM", "U0PRIYA"
-SUPPORT, STAFF = "C0SUPPORT", "C0STAFF"
+SUPPORT, STAFF, BILLING = "C0SUPPORT", "C0STAFF", "C0BILLING"
 
 
 def new_sandbox(redis: Redis | None = None) -> SlackSandbox:
@@ -31,6 +31,7 @@ def new_sandbox(redis: Redis | None = None) -> SlackSandbox:
     channels = [
         Channel(SUPPORT, "support", [ANA, BEN, SAM, PRIYA]),
         Channel(STAFF, "support-staff", [SAM, PRIYA], private=True),
+        Channel(BILLING, "billing", [SAM, PRIYA], private=True),
     ]
     return SlackSandbox(members, channels, redis=redis)
 

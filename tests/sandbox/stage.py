@@ -1,10 +1,13 @@
 """The demo page around the little bot, with a backstage that tests can set."""
 
+from datetime import timedelta
+
 from fastapi import FastAPI
 
+from baton.clock import Clock
 from bot.sandbox import SlackSandbox
 from bot.sandbox.page import BackstageView, Scene, Suggestion, page_router
-from tests.sandbox.little_bot import ANA, BEN, PRIYA, SAM, STAFF, SUPPORT
+from tests.sandbox.little_bot import ANA, BEN, BILLING, PRIYA, SAM, STAFF, SUPPORT
 
 SCENE = Scene(
     support_channel=SUPPORT,
@@ -12,12 +15,19 @@ SCENE = Scene(
     customers=[ANA, BEN],
     staff=[SAM, PRIYA],
     notes={ANA: "Has a lamp on its way.", BEN: "A guest with no address."},
-    suggestions={ANA: [Suggestion("Track an order", "Where is my order?")]},
+    suggestions={
+        ANA: [
+            Suggestion("Track an order", "Where is my order?"),
+            Suggestion("Two in a row", "hi\nanyone?", in_a_row=True),
+        ]
+    },
+    routed_channels=[BILLING],
 )
 
 
 class LittleBackstage:
-    def __init__(self) -> None:
+    def __init__(self, clock: Clock | None = None) -> None:
+        self._clock = clock or Clock()
         self.state = BackstageView(
             turns=[],
             orders=[],
@@ -29,6 +39,9 @@ class LittleBackstage:
 
     async def view(self) -> BackstageView:
         return self.state
+
+    async def skip(self, by: timedelta) -> None:
+        self._clock.skip(by)
 
     async def set_shop_broken(self, broken: bool) -> None:
         self.state.shop_broken = broken

@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 
 import pytest
 import pytest_asyncio
-from playwright.async_api import Browser, Locator, Page, expect
+from playwright.async_api import Browser, FilePayload, Locator, Page, expect
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.sandbox import SlackSandbox
@@ -17,7 +17,10 @@ from tests.sandbox.browser import chromium
 from tests.sandbox.little_bot import (
     ANA,
     BEN,
+    BILLING,
     CARD,
+    MORE,
+    PRIYA,
     SAM,
     STAFF,
     SUPPORT,
@@ -63,10 +66,11 @@ async def browser() -> AsyncIterator[Browser]:
 @pytest_asyncio.fixture(loop_scope="module")
 async def demo(browser: Browser) -> AsyncIterator[Demo]:
     """Every visit is also checked for script errors and for requests to anywhere else."""
-    backstage = LittleBackstage()
+    slack = new_sandbox()
+    backstage = LittleBackstage(slack.clock)
     requested: list[str] = []
     errors: list[str] = []
-    async with new_sandbox() as slack, serve(demo_app(slack, backstage)) as slack.base_url:
+    async with slack, serve(demo_app(slack, backstage)) as slack.base_url:
         bot = LittleBot(slack)
         async with bot.over_http(), await browser.new_page(reduced_motion="reduce") as page:
             page.on("request", lambda request: requested.append(request.url))
@@ -250,5 +254,108 @@ async def test_the_page_outlasts_its_server_and_keeps_what_was_typed(browser: Br
         port = int(url.rpartition(":")[2])
         async with new_sandbox() as slack, serve(demo_app(slack, LittleBackstage()), port=port):
             await expect(connection).to_have_text("Reconnected")
-            await customer.get_by_role("button", name="Send").click()
+            await customer.get_by_role("button", name="Send", exact=True).click()
             await expect(customer.locator(".message .prose")).to_have_text(["Still there?"])
+
+
+async def test_only_ones_own_messages_can_be_edited_and_deleted(demo: Demo) -> None:
+    await demo.slack.say(BEN, SUPPORT, "Not Ana's", deliver=False)
+    await write(demo.customer, "A & B, @Sam")
+    await expect(demo.customer.get_by_text("Heard: A & B")).to_be_visible()
+    await demo.customer.get_by_role("button", name="Edit message").click()
+    editor = demo.customer.get_by_label("Edited message")
+    await expect(editor).to_have_value("A & B, @Sam Lee")
+    await editor.fill("<b>C</b>")
+    await editor.press("Enter")
+    own = demo.customer.locator(".root .message").last
+    await expect(own).to_contain_text(re.compile(r"\(edited\).*<b>C</b>"))
+
+    await demo.customer.get_by_role("button", name="Delete message").click()
+    await expect(own).to_have_text("This message was deleted.")
+    await demo.slack.until(lambda: demo.bot.events[-1].get("message", {}).get("hidden"))
+    changes = [event["message"]["text"] for event in demo.bot.events if "message" in event]
+    assert changes == ["&lt;b&gt;C&lt;/b&gt;", "This message was deleted."]
+
+
+async def test_an_attached_image_shows_and_any_other_file_is_a_download(demo: Demo) -> None:
+    photo = await demo.page.screenshot(clip={"x": 0, "y": 0, "width": 40, "height": 30})
+    await demo.staff.locator("[type=file]").set_input_files(
+        [
+            FilePayload(name="lamp.png", mimeType="image/png", buffer=photo),
+            FilePayload(name="wrong.txt", mimeType="text/plain", buffer=b"no"),
+            FilePayload(name="<i>logo.svg", mimeType="image/svg+xml", buffer=b"<svg/>"),
+        ]
+    )
+    await demo.staff.get_by_role("button", name="Remove wrong.txt").click()
+    await demo.staff.get_by_role("button", name="Send", exact=True).click()
+
+    files = demo.staff.locator(".message .files")
+    await expect(files.get_by_alt_text("lamp.png")).to_have_js_property("naturalWidth", 40)
+    await expect(files.locator("a[download]")).to_have_text(["<i>logo.svg1 KB"])
+    [message] = demo.slack.messages(STAFF)
+    assert [file.data for file in message.files] == [photo, b"<svg/>"]
+
+
+async def test_the_home_tab_has_working_buttons_menus_and_forms(demo: Demo) -> None:
+    dialog, home = demo.page.get_by_role("dialog"), demo.staff.get_by_label("Home tab")
+    await demo.customer.get_by_role("button", name="Home").click()
+    await expect(demo.customer.get_by_label("Home tab")).to_contain_text("Waiting for @Ana")
+    await demo.staff.get_by_role("button", name="Home").click()
+    await home.get_by_role("button", name="Edit").click()
+    await dialog.get_by_role("button", name="Cancel").click()
+    await demo.staff.get_by_label("You are").select_option(PRIYA)
+    await expect(home).to_contain_text("Waiting for @Priya")
+
+    await home.get_by_label("More").select_option("Assign")
+    await expect(dialog.get_by_label("Owner")).to_have_value(SAM)
+    await dialog.get_by_label("Owner").select_option(PRIYA)
+    await dialog.get_by_label("Priority").select_option("High")
+    await dialog.get_by_role("button", name="Save").click()
+    await expect(dialog).to_be_hidden()
+    [sent] = demo.bot.assignments
+    assert sent["owner"]["selected_user"] == PRIYA
+    assert sent["priority"]["selected_option"]["value"] == "high"
+    assert (sent["category"]["selected_option"], sent["note"]["value"]) == (None, None)
+
+
+async def test_a_link_on_home_leads_to_a_routed_card_whose_menu_works(demo: Demo) -> None:
+    card = await demo.client.chat_postMessage(channel=BILLING, text="Card", blocks=[MORE])
+    await expect(demo.staff.locator(".channels .unread")).to_have_text("# billing")
+    await demo.staff.get_by_role("button", name="Home").click()
+    await expect(demo.staff.get_by_label("Home tab")).to_contain_text("Waiting for @Sam")
+    found = await demo.client.chat_getPermalink(channel=BILLING, message_ts=card["ts"])
+    view = {"type": "home", "blocks": [section(f"<{found['permalink']}|Open>")]}
+    await demo.client.views_publish(user_id=SAM, view=view)
+
+    await demo.staff.get_by_role("link", name="Open").click()
+    await demo.staff.locator(".highlighted").get_by_label("More").select_option("Assign")
+    await expect(demo.page.get_by_role("dialog")).to_contain_text("Owner")
+    await expect(demo.staff.locator(".channels .unread")).to_have_count(0)
+
+
+async def test_lines_in_a_row_and_a_broadcast_reply_stand_in_the_channel(demo: Demo) -> None:
+    await demo.customer.get_by_role("button", name="Two in a row").click()
+    await demo.customer.get_by_role("button", name="Also send to the channel").click()
+    await expect(demo.customer.get_by_role("radio", name="“hi”")).to_be_checked()
+    await write(demo.customer, "Loudly")
+    await write(demo.customer, "Quietly")
+
+    await expect(demo.customer.get_by_text("Heard: Quietly")).to_be_visible()
+    await expect(demo.customer.locator(".root .prose")).to_have_text(["hi", "anyone?", "Loudly"])
+    await demo.customer.get_by_role("button", name="In the thread “hi”").click()
+    await expect(demo.customer.locator(".highlighted .replies")).to_contain_text("Loudly")
+
+
+async def test_times_follow_the_skipped_clock(demo: Demo) -> None:
+    await write(demo.staff, "Before")
+    times = demo.staff.locator(".byline time")
+    await expect(times).to_have_count(1)
+    await demo.page.get_by_role("button", name="1 week").click()
+    await expect(times).to_have_text(re.compile(r"\w{3}, .*, \d+:\d\d"))
+    await write(demo.staff, "After")
+
+    await expect(times.nth(1)).to_have_text(re.compile(r"^\d+:\d\d"))
+    shown = await demo.page.locator("#demo-time").get_attribute("datetime")
+    in_a_week = pytest.approx(time.time() + 7 * 86_400, abs=60)
+    assert datetime.fromisoformat(shown or "").timestamp() == in_a_week
+    assert float(demo.slack.all_messages()[-1].ts) == in_a_week

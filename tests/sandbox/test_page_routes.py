@@ -5,8 +5,8 @@ from collections.abc import AsyncIterator
 import httpx
 import pytest
 
-from bot.sandbox import SlackSandbox
-from tests.sandbox.little_bot import ANA, SUPPORT
+from bot.sandbox import SlackSandbox, Upload
+from tests.sandbox.little_bot import ANA, BEN, SUPPORT
 from tests.sandbox.stage import LittleBackstage, demo_app
 
 HELLO = {"user": ANA, "channel": SUPPORT, "text": "Hello"}
@@ -54,3 +54,24 @@ async def test_a_message_that_makes_no_sense_is_not_posted(
     response = await http.post("/demo/say", json=HELLO | mistake)
 
     assert (response.status_code, slack.all_messages()) == (status, [])
+
+
+@pytest.mark.parametrize("action", ["edit", "delete"])
+async def test_nobody_can_change_anothers_message(
+    slack: SlackSandbox, http: httpx.AsyncClient, action: str
+) -> None:
+    bens = await slack.say(BEN, SUPPORT, "Mine", deliver=False)
+    response = await http.post(f"/demo/{action}", json=HELLO | {"ts": bens.ts})
+
+    assert (response.status_code, slack.all_messages()) == (409, [bens])
+
+
+async def test_a_page_that_is_named_like_an_image_is_only_downloaded(
+    slack: SlackSandbox, http: httpx.AsyncClient
+) -> None:
+    page = Upload("photo.png", b"<html><script>alert(1)</script>")
+    message = await slack.say(ANA, SUPPORT, "", files=[page], deliver=False)
+    headers = (await http.get(f"/demo/files/{message.files[0].id}")).headers
+
+    assert headers["content-type"] == "application/octet-stream"
+    assert headers["content-disposition"].startswith("attachment")

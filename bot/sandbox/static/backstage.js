@@ -77,7 +77,7 @@ function drawTurn({ ticket, said, graph, path, outcome }) {
 function drawPayments() {
   setText(byId("paid-total"), view.paid_total);
   const newestFirst = view.payments.toSorted((a, b) => new Date(b.at) - new Date(a.at));
-  redraw(byId("payments"), newestFirst, () =>
+  redraw(byId("payments"), [newestFirst, today()], () =>
     newestFirst.map(({ order, kind, amount, at }) =>
       el("li", {},
         el("span", {}, `Order ${order}, ${kind} `, el("time", { datetime: at }, stamp(new Date(at)))),

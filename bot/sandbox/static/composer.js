@@ -5,10 +5,11 @@ import { el, redraw, setText } from "./dom.js";
 export class Composer {
   #form;
   #text;
+  #also;
   #options;
   #files = [];
 
-  /** `options` has `id`, `label`, `startLabel`, `onSend(text, files)`, `onSuggest(it)` and `onChoose(startNew)`. */
+  /** `options` has `id`, `label`, `startLabel`, `onSend(text, extras)`, `onSuggest(it)` and `onChoose(startNew)`. */
   constructor(form, options) {
     this.#form = form;
     this.#options = options;
@@ -19,6 +20,11 @@ export class Composer {
 
     form.querySelector(".target").addEventListener("change", ({ target }) => {
       options.onChoose(target.value === "new");
+    });
+    this.#also = form.querySelector(".also");
+    this.#also.addEventListener("click", () => {
+      this.#also.ariaPressed = String(this.#also.ariaPressed !== "true");
+      this.focus();
     });
     const picker = form.querySelector("[type=file]");
     form.querySelector(".attach").addEventListener("click", () => picker.click());
@@ -43,6 +49,7 @@ export class Composer {
     this.#form.querySelector(".continue").hidden = excerpt === undefined;
     setText(this.#form.querySelector(".excerpt"), `“${excerpt ?? ""}”`);
     this.#form.elements.target.value = continuing ? "thread" : "new";
+    this.#also.hidden = !continuing;
     this.#text.placeholder = placeholder;
     redraw(this.#form.querySelector(".suggestions"), suggestions, () =>
       suggestions.map((it) =>
@@ -77,9 +84,11 @@ export class Composer {
   async #sendTyped() {
     if (this.isEmpty) return;
     const [text, files] = [this.#text.value.trim(), this.#files];
+    const broadcast = this.#also.ariaPressed === "true";
     this.#text.value = "";
+    this.#also.ariaPressed = "false";
     this.#attach([]);
-    if (await this.#options.onSend(text, files)) return;
+    if (await this.#options.onSend(text, { files, broadcast })) return;
     this.#text.value = `${text}\n${this.#text.value}`.trim();
     this.#attach([...files, ...this.#files]);
   }

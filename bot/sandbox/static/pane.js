@@ -47,7 +47,7 @@ export class Pane {
       id: `${side.id}-text`,
       label: side.composerLabel,
       startLabel: side.startLabel,
-      onSend: (text, files) => this.#send(text, files),
+      onSend: (text, extras) => this.#send(text, extras),
       onSuggest: ({ text, in_a_row }) => (in_a_row ? this.#sendInARow(text.split("\n")) : this.#send(text)),
       onChoose: (startNew) => {
         this.#target.startNew = startNew;
@@ -208,13 +208,13 @@ export class Pane {
     if (this.#state && this.#tab === HOME) this.#act("open-home");
   }
 
-  #send(text, files = []) {
+  #send(text, { files = [], broadcast = false } = {}) {
     const [target, followed] = [this.#target, this.#followed];
     const typed = { user: this.person.id, channel: this.#channel, text };
     return this.#inTurn(async () => {
       if (SLASH_COMMAND.test(text) && !files.length) return post("command", typed);
       const thread_ts = target.startNew ? undefined : (target.ts ?? followed);
-      const sent = await post("say", { ...typed, thread_ts, files: await encodeFiles(files) });
+      const sent = await post("say", { ...typed, thread_ts, broadcast, files: await encodeFiles(files) });
       if (!thread_ts) Object.assign(target, { ts: sent.thread_ts, startNew: false });
       return this.#draw();
     });

@@ -7,7 +7,7 @@ export const CUSTOMER_SIDE = {
   channels: (state) => [state.support_channel],
   people: (state) => ({ Customers: state.customers, Staff: state.staff }),
   welcome: "Start here",
-  advice: "Pick something to try below, or write as a customer would. Baton answers in a thread.",
+  advice: "Pick something to try below, or write as a customer would. Baton answers in a thread. You can attach files, and edit or delete what you wrote.",
   composerLabel: "Message on the customer’s side",
   startLabel: "New conversation",
   placeholder: (name, inThread) => (inThread ? `Reply as ${name}` : `Write as ${name}`),
@@ -20,7 +20,7 @@ export const STAFF_SIDE = {
   channels: (state) => state.staff_channels,
   people: (state) => ({ Staff: state.staff }),
   welcome: "Nothing needs you yet",
-  advice: "A card appears here when a refund needs approval or a customer needs a person.",
+  advice: "A card appears here when a refund needs approval or a customer needs a person. Home has the queue, and skipping the clock ahead brings on its deadlines.",
   composerLabel: "Message in the staff channel",
   startLabel: "New message",
   placeholder: (name, inThread) =>

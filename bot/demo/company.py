@@ -1,0 +1,65 @@
+"""The demo's workspace: its cast, and a stand-in for each person and channel in baton.toml."""
+
+from collections.abc import Iterator
+
+from bot.demo import cast
+from bot.sandbox import Channel, Member
+from bot.sandbox.page import Scene
+from handover.options import DeskTables
+
+
+class Company:
+    def __init__(self, tables: DeskTables) -> None:
+        self._tables = tables
+        self._routed = [id for id in tables.staff_channels if id != cast.STAFF_CHANNEL]
+        self._staff = {member: list[str]() for member in cast.STAFF}
+        for name, role in self._roles():
+            self._staff.setdefault(self._going_by(name), []).append(role)
+        self.members = list(dict.fromkeys([*cast.CUSTOMERS, *self._staff]))
+
+    def channels(self) -> list[Channel]:
+        staff = [member.id for member in self._staff]
+        return [
+            Channel(cast.SUPPORT_CHANNEL, "support", [member.id for member in self.members]),
+            Channel(cast.STAFF_CHANNEL, "support-team", staff, private=True),
+            *(Channel(id, self._channel_name(id), staff, private=True) for id in self._routed),
+        ]
+
+    def scene(self) -> Scene:
+        notes = {
+            member.id: " ".join(dict.fromkeys(roles)) or "On the support team."
+            for member, roles in self._staff.items()
+        }
+        return Scene(
+            support_channel=cast.SUPPORT_CHANNEL,
+            staff_channel=cast.STAFF_CHANNEL,
+            routed_channels=self._routed,
+            customers=[member.id for member in cast.CUSTOMERS],
+            staff=list(notes),
+            notes=cast.NOTES | notes,
+            suggestions={**cast.SUGGESTIONS, **dict.fromkeys(notes, cast.FOR_STAFF)},
+        )
+
+    def _roles(self) -> Iterator[tuple[str, str]]:
+        approvals = self._tables.approvals
+        for group in approvals.groups:
+            role = f"Approves over {group.over} {group.currency} ({group.name})."
+            yield from ((name, role) for name in group.members)
+        yield from ((name, "A senior approver.") for name in approvals.seniors)
+        yield from ((name, "Told of breaches.") for name in self._tables.deadlines.escalate_to)
+
+    def _going_by(self, name: str) -> Member:
+        name = name.rpartition(":")[2]
+        for member in (*cast.CUSTOMERS, *self._staff):
+            if name == member.id or name.lower() == member.email:
+                return member
+        if "@" not in name:
+            return Member(name, name, None)
+        # Made from the address, so that it is the same person after baton.toml is edited.
+        id = "U" + "".join(filter(str.isalnum, name.upper()))
+        return Member(id, name.partition("@")[0].replace(".", " ").title() or name, name.lower())
+
+    def _channel_name(self, channel: str) -> str:
+        """A route gives only the channel's id, so it is named for what goes there."""
+        route = next(route for route in self._tables.routes if route.channel == channel)
+        return "-".join((*route.priority, *route.category)) or channel.lower()
