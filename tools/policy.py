@@ -1,15 +1,34 @@
 """The policy: a table whose first matching row decides. Pure, and apart from any model."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from hashlib import sha256
-from typing import Literal, Self
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, ValidationInfo, field_validator, model_validator
 
 from baton.actions import Decision, Ruling
 from baton.model import Options
 from baton.money import Money
+
+ANY_OTHER = ""  # stands for each currency that no row names
+STATES = {  # of an order: whether it is shipped, and whether delivered
+    "not yet shipped": (False, False),
+    "on its way": (True, False),
+    "delivered": (True, True),
+}
+A_MOMENT = 1e-6  # in days
+
+
+def _currency(typed: str) -> str:
+    if not (len(typed) == 3 and typed.isascii() and typed.isalpha()):
+        raise ValueError(f'"{typed}" is not a currency. Use its three letters, such as "USD"')
+    return typed.upper()
+
+
+Currency = Annotated[str, AfterValidator(_currency)]
+Amount = Annotated[Decimal, Field(ge=0, lt=10**15)]
 
 
 @dataclass(frozen=True)
@@ -29,11 +48,11 @@ class Row(Options):
     name: str
     decision: Decision
     reason: Literal["too_late", "shipped", "policy"] = "policy"
-    currency: str | None = None
-    over: Decimal | None = None
-    at_least: Decimal | None = None
-    automatic_over: Decimal | None = None
-    older_than_days: int | None = None
+    currency: Currency | None = None
+    over: Amount | None = None
+    at_least: Amount | None = None
+    automatic_over: Amount | None = None
+    older_than_days: int | None = Field(None, ge=0)
     shipped: bool | None = None
     delivered: bool | None = None
 
@@ -96,7 +115,30 @@ class Policy(Options):
     cancel: tuple[Row, ...] = CHANGE_ROWS
     change_address: tuple[Row, ...] = CHANGE_ROWS
     # What may be paid without staff in any 24 hours, by currency. A currency not listed has none.
-    daily_cap: dict[str, Decimal] = Field(default_factory=lambda: {"USD": Decimal(5000)})
+    daily_cap: dict[Currency, Amount] = Field(default_factory=lambda: {"USD": Decimal(5000)})
+
+    @field_validator("refund", "cancel", "change_address")
+    @classmethod
+    def _every_row_can_match(cls, rows: tuple[Row, ...], info: ValidationInfo) -> tuple[Row, ...]:
+        if problem := next(_unreachable(info.field_name or "", rows), None):
+            raise ValueError(problem)
+        return rows
+
+    @property
+    def tables(self) -> dict[str, tuple[Row, ...]]:
+        return {"refund": self.refund, "cancel": self.cancel, "change_address": self.change_address}
+
+    @property
+    def warnings(self) -> list[str]:
+        """What is safe, since it goes to staff, but may not be meant."""
+        paying = (row for row in self.refund + self.cancel if row.decision == "auto_approve")
+        # The default rows are in USD, which a team that lists only its own currency never meets.
+        own = {row.currency for row in paying if row not in REFUND_ROWS + CHANGE_ROWS}
+        return [gap for kind, rows in self.tables.items() for gap in _gaps(kind, rows)] + [
+            f"policy.daily_cap has no {currency}, so nothing in {currency} is paid automatically, "
+            f"whatever the rows say. Add it, as in daily_cap = {{ {currency} = 1000 }}."
+            for currency in sorted(filter(None, own - self.daily_cap.keys()))
+        ]
 
     @property
     def version(self) -> str:
@@ -105,6 +147,76 @@ class Policy(Options):
 
 def first_match(rows: tuple[Row, ...], facts: Facts) -> Row:
     return next((row for row in rows if row.matches(facts)), NO_ROW)
+
+
+def _least(kind: str, row: Row, currency: str, state: str) -> Facts:
+    """The smallest and youngest request that reaches a row's limits.
+
+    Every limit is a lower one, so a row that matches this request matches all beyond it too.
+    """
+    unit = Money(amount=Decimal(0), currency=currency).smallest_unit
+    smallest = unit if kind == "refund" else Decimal(0)
+
+    def above(limit: Decimal | None) -> Decimal:
+        return smallest if limit is None else (limit // unit + 1) * unit
+
+    return Facts(
+        currency,
+        max(above(row.over), row.at_least or smallest),
+        *STATES[state],
+        days_old=(row.older_than_days or 0) + A_MOMENT,
+        automatic=above(row.automatic_over) if kind == "refund" else Decimal(0),
+    )
+
+
+def _unreachable(kind: str, rows: tuple[Row, ...]) -> Iterator[str]:
+    names = [f'row {number} ("{row.name}")' for number, row in enumerate(rows, start=1)]
+    for index, row in enumerate(rows):
+        cases = (_least(kind, row, row.currency or ANY_OTHER, state) for state in STATES)
+        takers = {rows.index(first_match(rows, case)) for case in cases if row.matches(case)}
+        if index in takers:
+            continue
+        if takers:
+            earlier = " or ".join(names[taker] for taker in sorted(takers))
+            why = f"all that it covers goes to {earlier} first. Move it up, or remove it"
+        elif row.delivered and row.shipped is False:
+            why = "a delivered order has also shipped. Remove shipped = false"
+        else:
+            why = "automatic_over counts only for refunds. Remove it"
+        yield f"{names[index]} can never match: {why}"
+
+
+def _gaps(kind: str, rows: tuple[Row, ...]) -> Iterator[str]:
+    """A currency that no row names is no gap: it is left to staff by design."""
+    for currency in sorted({row.currency for row in rows if row.currency}) or [ANY_OTHER]:
+        states_by_size: dict[str, list[str]] = {}
+        for state in STATES:
+            least = _least(kind, NO_ROW, currency, state)
+            if first_match(rows, least) is NO_ROW:
+                states_by_size.setdefault(_uncovered(rows, least), []).append(state)
+        for size, states in states_by_size.items():
+            where = f" where the order is {' or '.join(states)}" if states != [*STATES] else ""
+            yield (
+                f"policy.{kind} has a gap: no row covers {size}{where}. Those go to staff for "
+                "approval. Add a row for them, or a last row with no conditions."
+            )
+
+
+def _uncovered(rows: tuple[Row, ...], least: Facts) -> str:
+    """In words, how far the amount and the age can each rise before a row matches."""
+    larger = replace(least, amount=Decimal("Infinity"))
+    older = replace(least, days_old=float("inf"))
+    limits = [
+        max((row.over or Decimal(0), row.over is not None), (row.at_least or Decimal(0), False))
+        for row in rows
+        if row.matches(larger)
+    ]
+    words = f"requests in {least.currency}" if least.currency else "requests"
+    if limits:
+        amount, included = min(limits)
+        words = f"requests {'up to' if included else 'under'} {amount} {least.currency}"
+    ages = [row.older_than_days or 0 for row in rows if row.matches(older)]
+    return f"{words} within {min(ages)} days" if ages else words
 
 
 @dataclass(frozen=True)
