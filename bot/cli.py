@@ -5,6 +5,7 @@ import json
 import logging
 import random
 from collections.abc import Callable, Coroutine
+from datetime import datetime
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -23,6 +24,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # they would print local variables, tokens among them
 )
 InDemo = Annotated[bool, typer.Option("--demo", help="Use the demo's data.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print it as JSON.")]
+Days = Annotated[int | None, typer.Option(min=1, max=400, help="How many days.")]
+Since = Annotated[
+    datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="The first day.")
+]
+Until = Annotated[
+    datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="The last day.")
+]
+exports = typer.Typer(help="Print records as JSON Lines.", no_args_is_help=True)
+app.add_typer(exports, name="export")
 
 
 class ChatPlatform(StrEnum):
@@ -42,7 +53,10 @@ def demo(
     """Try Baton in a browser, with a sample shop and no accounts."""
     from bot.demo.run import run_demo
 
-    run_command(lambda settings: run_demo(settings, fresh=fresh, browser=browser), in_demo=True)
+    run_command(
+        lambda settings: run_demo(_policy_checked(settings), fresh=fresh, browser=browser),
+        in_demo=True,
+    )
 
 
 @app.command()
@@ -50,7 +64,7 @@ def run() -> None:
     """Run the listener and a worker in one process."""
     from bot.process import serve
 
-    run_command(lambda settings: serve("run", settings, settings.port))
+    run_command(lambda settings: serve("run", _policy_checked(settings), settings.port))
 
 
 @app.command()
@@ -68,7 +82,7 @@ def worker(
     """Run a worker, which answers what the listeners store."""
     from bot.process import serve
 
-    run_command(lambda settings: serve("worker", settings, port))
+    run_command(lambda settings: serve("worker", _policy_checked(settings), port))
 
 
 @app.command()
@@ -91,7 +105,7 @@ def manifest(
 @app.command()
 def ticket(
     ticket_id: Annotated[str, typer.Argument(metavar="ID", help="Such as T-1042.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print it as JSON.")] = False,
+    as_json: AsJson = False,
     in_demo: InDemo = False,
 ) -> None:
     """Print a ticket's timeline: what was said, decided and paid."""
@@ -100,6 +114,101 @@ def ticket(
     run_command(
         lambda settings: print_ticket(settings, ticket_id, as_json=as_json), in_demo=in_demo
     )
+
+
+@app.command()
+def report(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="Write it here, not to the terminal.")
+    ] = None,
+    as_json: AsJson = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print it as CSV.")] = False,
+    as_html: Annotated[bool, typer.Option("--html", help="Print one page with charts.")] = False,
+    days: Days = None,
+    since: Since = None,
+    until: Until = None,
+    in_demo: InDemo = False,
+) -> None:
+    """Print the desk's figures, by default for the last 30 days."""
+    from bot.office.dates import Dates
+    from bot.office.report import print_report
+
+    forms = [form for form, on in {"json": as_json, "csv": as_csv, "html": as_html}.items() if on]
+    if len(forms) > 1:
+        raise typer.BadParameter("Choose one of --json, --csv and --html.")
+    dates, form = Dates(days, since, until), next(iter(forms), None)
+    run_command(
+        lambda settings: print_report(settings, dates, form, file), in_demo=in_demo, quiet=True
+    )
+
+
+@app.command()
+def backtest(
+    proposed: Annotated[
+        Path, typer.Argument(metavar="PROPOSED.toml", help="A baton.toml with the new policy.")
+    ],
+    as_json: AsJson = False,
+    days: Days = None,
+    since: Since = None,
+    until: Until = None,
+    in_demo: InDemo = False,
+) -> None:
+    """Try a policy on past requests, by default the last 90 days'. It changes nothing."""
+    from bot.office.backtest import print_backtest
+    from bot.office.dates import Dates
+
+    dates = Dates(days, since, until)
+    run_command(
+        lambda settings: print_backtest(settings, proposed, dates, as_json=as_json),
+        in_demo=in_demo,
+        quiet=True,
+    )
+
+
+@app.command()
+def forget(
+    who: Annotated[
+        str, typer.Argument(metavar="CUSTOMER", help="An e-mail address, or a Slack member id.")
+    ],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    in_demo: InDemo = False,
+) -> None:
+    """Erase a customer for good. The audit of money stays, without their details."""
+    from bot.office.forget.command import forget_customer
+
+    run_command(
+        lambda settings: forget_customer(settings, who, ask=not yes), in_demo=in_demo, quiet=True
+    )
+
+
+@exports.command()
+def audit(
+    transcripts: Annotated[
+        bool, typer.Option("--transcripts", help="Include what people and the bot wrote.")
+    ] = False,
+    days: Days = None,
+    since: Since = None,
+    until: Until = None,
+    in_demo: InDemo = False,
+) -> None:
+    """Every stored step of every ticket: who decided what, and what was paid."""
+    from bot.office.dates import Dates
+    from bot.office.export import print_audit
+
+    dates = Dates(days, since, until)
+    run_command(
+        lambda settings: print_audit(settings, dates, transcripts=transcripts),
+        in_demo=in_demo,
+        quiet=True,
+    )
+
+
+@exports.command()
+def corrections(in_demo: InDemo = False) -> None:
+    """The intents that staff corrected, as cases for `baton eval`."""
+    from bot.office.export import print_corrections
+
+    run_command(print_corrections, in_demo=in_demo, quiet=True)
 
 
 @app.command(name="eval")
@@ -175,6 +284,15 @@ def chaos(
     except* SetupError as errors:
         typer.echo(errors.exceptions[0], err=True)
         raise SystemExit(2) from None
+
+
+def _policy_checked(settings: "Settings") -> "Settings":
+    """Here and not in `serve`, so that the demo's worker does not say it all again."""
+    from bot.settings import Config
+
+    for warning in Config.load(settings.baton_config).policy.warnings:
+        logging.getLogger(__name__).warning(warning)
+    return settings
 
 
 def run_command(

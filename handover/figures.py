@@ -24,6 +24,7 @@ COUNTED: dict[Kind, tuple[str, ...]] = {
     "reopened": (),
     "turn": ("intent", "category", "priority", "tokens", "unanswered"),
     "handover": ("reason", "tokens"),
+    "corrected": ("category", "priority"),
     # How: "staff"; "confirmed" by the customer; or the customer "left".
     "resolve": ("how", "had_staff", "had_request"),
     "response": ("deadline", "priority", "seconds"),  # of business time

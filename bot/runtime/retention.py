@@ -20,15 +20,19 @@ async def erase(fence: Fence, saver: Saver, ticket: Ticket | None) -> bool:
     if unsent or (has_ticket and ticket is None):
         return False
     await delete_threads(saver, fence)
-    aliases = [f.removeprefix("alias:") for f in map(text, fields) if f.startswith("alias:")]
-    owners = await fence.redis.mget(aliases) if aliases else []
-    # A direct message's alias may have passed to a newer conversation.
-    own = [key for key, id in zip(aliases, owners, strict=True) if id and text(id) == conversation]
     commands: list[Command] = [
         *(archiving(ticket) if ticket else ()),
-        ("DEL", fence.key, inbox, *own),
+        ("DEL", fence.key, inbox, *await own_aliases(fence, list(map(text, fields)))),
         ("ZREM", keys.TIMERS, conversation),
         ("ZREM", keys.WORK, conversation),
     ]
     only_this_tick = 1
     return await fence.write_if(("LLEN", inbox), only_this_tick, *commands)
+
+
+async def own_aliases(fence: Fence, fields: list[str]) -> list[str]:
+    """A direct message's alias may have passed to a newer conversation."""
+    aliases = [field.removeprefix("alias:") for field in fields if field.startswith("alias:")]
+    owners = await fence.redis.mget(aliases) if aliases else []
+    pairs = zip(aliases, owners, strict=True)
+    return [key for key, id in pairs if id and text(id) == fence.conversation]

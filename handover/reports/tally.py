@@ -70,7 +70,7 @@ class Tally:
                 self._channels[details.get("channel", DIRECT)] += 1
             case "reopened":
                 self._open_again.add(ticket)
-            case "turn":
+            case "turn" | "corrected":
                 self._add_turn(figure)
             case "handover":
                 self._reasons[details.get("reason", "unknown")] += 1

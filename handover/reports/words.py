@@ -42,3 +42,8 @@ def counted(number: int, noun: str) -> str:
 def label(say: Wording, table: str, name: str) -> str:
     key = f"{table}.{name}"
     return say.to_staff(key) if say.has(key) else name.replace("_", " ").capitalize()
+
+
+def printable(text: str) -> str:
+    """Without the characters that steer a terminal, or turn the text around."""
+    return "".join(c if c.isprintable() or c == "\n" else " " for c in text)

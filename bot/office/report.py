@@ -1,0 +1,65 @@
+"""`baton report`."""
+
+import asyncio
+from functools import cache
+from pathlib import Path
+
+from baton.errors import SetupError
+from baton.wording import Wording
+from bot.office.dates import Dates
+from bot.office.gathering import gather
+from bot.office.stored import now, stored
+from bot.office.terminal import print_sections
+from bot.settings import Config, Settings
+from handover.figures import KEPT
+from handover.reports.formats import as_csv, as_json
+from handover.reports.page import as_html
+from handover.reports.report import Report
+from handover.reports.sections import sections, title
+from tools.embeddings import Embedder, Vectors
+
+USUAL_DAYS = 30
+FORMS = ("json", "csv", "html")
+
+
+async def print_report(
+    settings: Settings, dates: Dates, form: str | None, file: Path | None
+) -> None:
+    config = Config.load(settings.baton_config)
+    say = Wording(config.wording, config.translations)
+    if file and (form := form or file.suffix.lower().removeprefix(".")) not in FORMS:
+        raise SetupError(f"Say what {file} is to hold, with --json, --csv or --html.")
+    report = await _gathered(settings, config, dates)
+    if form is None:
+        print_sections(title(report), sections(report, say))
+    elif form == "html":
+        _write(as_html(report, say), file)
+    elif form == "csv":
+        # Without the mark, Excel reads a file as ANSI.
+        _write(as_csv(report), file, "utf-8-sig")
+    else:
+        _write(as_json(report), file)
+
+
+async def _gathered(settings: Settings, config: Config, dates: Dates) -> Report:
+    embedder = cache(Embedder.load)  # only a period with unanswered questions needs it
+
+    async def embed(question: str) -> Vectors:
+        return await (await asyncio.to_thread(embedder)).embed(question)
+
+    async with stored(settings) as redis:
+        period = dates.period(await now(redis), config.hours.zone, USUAL_DAYS)
+        if len(period.days) > KEPT.days:
+            raise SetupError(f"Figures are kept for {KEPT.days} days. Choose a shorter period.")
+        return await gather(redis, period, config.report, embed)
+
+
+def _write(text: str, file: Path | None, encoding: str = "utf-8") -> None:
+    if file is None:
+        print(text, end="")
+        return
+    try:
+        file.write_text(text, encoding=encoding, newline="")
+    except OSError as error:
+        raise SetupError(f"Cannot write {file} ({error.strerror}). Name another file.") from None
+    print(f"Wrote {file}")

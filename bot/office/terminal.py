@@ -1,0 +1,43 @@
+"""Prints tables. What people wrote must not steer the terminal."""
+
+from collections.abc import Iterable
+
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from handover.reports.sections import Section
+from handover.reports.words import printable
+
+BAR = 16
+
+
+def inert(text: str, style: str = "") -> Text:
+    return Text(printable(text), style)
+
+
+def print_sections(title: str, sections: Iterable[Section]) -> None:
+    console = Console(highlight=False)
+    console.print(inert(title, "bold"))
+    for section in sections:
+        console.print()
+        console.print(inert(section.title, "bold"))
+        if section.lines:
+            console.print(_table(section, bars=console.encoding.startswith("utf")))
+        if section.note:
+            console.print(inert(section.note, "dim" if section.lines else ""))
+
+
+def _table(section: Section, *, bars: bool) -> Table:
+    table = Table(box=None, show_header=any(section.columns), header_style="dim", padding=(0, 1))
+    for index, heading in enumerate(section.columns):
+        is_words = index < section.text_columns
+        table.add_column(heading, justify="left" if is_words else "right", overflow="fold")
+    for line in section.lines:
+        cells = [inert(cell) for cell in line.cells]
+        for remark in line.remarks:
+            cells[section.text_columns - 1].append(inert(f"\n{remark}", "dim"))
+        if bars and line.size:
+            cells.append(Text("▇" * max(1, round(BAR * line.size)), "cyan"))
+        table.add_row(*cells)
+    return table

@@ -1,0 +1,90 @@
+"""A backtest as tables of words."""
+
+from collections import defaultdict
+
+from baton.actions import Decision
+from handover.reports.amounts import added
+from handover.reports.backtest import Backtest, Compared, Moved
+from handover.reports.sections import Line, Section
+from handover.reports.words import counted, span
+
+LISTED = 20
+DECISIONS: dict[Decision, str] = {
+    "auto_approve": "automatic",
+    "needs_approval": "approval",
+    "escalate": "escalated",
+    "deny": "denied",
+}
+OUTCOMES = {
+    "approving": "waiting for staff",
+    "confirming": "not confirmed",
+    "shadow": "only drafted",
+}
+
+
+def title(result: Backtest) -> str:
+    return f"Backtest against the policy in force: {span(result.since, result.until)}"
+
+
+def sections(result: Backtest) -> list[Section]:
+    if not result.requests:
+        return [Section("No request reached the policy in these days", note="Try --days.")]
+    notes = [f"Left out: {result.skipped:,} that no row decides."] if result.skipped else []
+    if result.same_policy:
+        notes.append("This is the policy in force. Keep the proposal in a file of its own.")
+    if dropped := sum(not change.counted for change in result.changes):
+        notes.append(f"The money leaves out {dropped:,} that the customer dropped.")
+    summary = Section(
+        f"Decisions that change: {result.changed:,} of {counted(result.requests, 'request')}",
+        ("", "Requests", "Money"),
+        _kinds_of_change(result.changes),
+        " ".join(notes),
+    )
+    money = [_money(currency, moved) for currency, moved in result.money.items() if moved.changed]
+    return [summary, *money, _changes(result.changes)] if result.changes else [summary]
+
+
+def _move(change: Compared) -> str:
+    return f"{DECISIONS[change.current.decision]} → {DECISIONS[change.proposed.decision]}"
+
+
+def _kinds_of_change(changes: list[Compared]) -> list[Line]:
+    by_move = defaultdict(list)
+    for change in changes:
+        by_move[_move(change)].append(change)
+    lines = []
+    for move, own in sorted(by_move.items(), key=lambda pair: -len(pair[1])):
+        amounts = [change.amount for change in own if change.amount and change.counted]
+        currencies = sorted({amount.currency for amount in amounts})
+        sums = "\n".join(f"{added(amounts, currency):,} {currency}" for currency in currencies)
+        lines.append(Line((move, f"{len(own):,}", sums or "–")))
+    return lines
+
+
+def _money(currency: str, moved: Moved) -> Section:
+    lines = [
+        Line((DECISIONS[decision], f"{old:,}", f"{new:,}", f"{new - old:+,}" if new != old else ""))
+        for decision, shift in moved.decisions.items()
+        for old, new in [(shift.current, shift.proposed)]
+    ]
+    return Section(f"Money in {currency}", ("", "In force", "Proposed", "Change"), lines)
+
+
+def _changes(changes: list[Compared]) -> Section:
+    lines = [
+        Line(
+            (
+                f"{change.at:%Y-%m-%d}",
+                change.ticket,
+                f"{change.action.replace('_', ' ')}: {_move(change)}",
+                str(change.amount or "–"),
+            ),
+            remarks=(
+                f"by “{change.proposed.row}”",
+                f"in fact: {OUTCOMES.get(change.outcome, change.outcome)}",
+            ),
+        )
+        for change in changes[-LISTED:]
+    ]
+    note = f"These are the latest {LISTED}. --json has them all." if len(changes) > LISTED else ""
+    return Section("Changes", ("Day", "Ticket", "Decision", "Amount"), lines, note, text_columns=3)

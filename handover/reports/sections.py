@@ -1,0 +1,185 @@
+"""A report as tables of words, which the terminal and the page both show."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from baton.wording import Wording
+from handover.reports.report import Report, Scores, Times
+from handover.reports.words import cost, counted, duration, label, share, span
+
+LISTED = 10
+
+
+@dataclass(frozen=True)
+class Line:
+    cells: tuple[str, ...]
+    size: float | None = None  # of its bar, from 0 to 1
+    remarks: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    columns: tuple[str, ...] = ()
+    lines: list[Line] = field(default_factory=list)
+    note: str = ""
+    text_columns: int = 1  # the rest hold numbers
+
+
+def title(report: Report) -> str:
+    return f"Support report: {span(report.since, report.until)} ({report.zone})"
+
+
+def sections(report: Report, say: Wording) -> list[Section]:
+    if not report.active_tickets:
+        return [Section("Nothing happened in these days", note="Try --days, --since or --until.")]
+    volume = report.volume
+    found = [
+        _volume(report),
+        _resolved(report),
+        _ranking("What customers asked", "Tickets", _labelled(say, "intent", volume.intents)),
+        _ranking("Handovers", "Times", _labelled(say, "reason", report.handover_reasons)),
+        _times(report, say),
+        _ratings(report),
+        _money(report),
+        _cost(report),
+        _drafts(report),
+        _unanswered(report),
+    ]
+    return [section for section in found if section]
+
+
+def _labelled(say: Wording, table: str, counts: Mapping[str, int]) -> dict[str, int]:
+    return {label(say, table, name): count for name, count in counts.items()}
+
+
+def _ranking(heading: str, unit: str, counts: Mapping[str, int]) -> Section:
+    most = max(counts.values(), default=0)
+    lines = [Line((name, f"{count:,}"), count / most) for name, count in counts.items()]
+    return Section(heading, ("", unit), lines, "" if lines else "None.")
+
+
+def _shares(counts: Mapping[str, int]) -> list[Line]:
+    whole = sum(counts.values())
+    return [
+        Line((name, f"{count:,}", share(count, whole)), count / whole)
+        for name, count in counts.items()
+        if whole
+    ]
+
+
+def _volume(report: Report) -> Section:
+    volume = report.volume
+    counts = {
+        "Tickets opened": volume.opened,
+        "Tickets reopened": volume.reopened,
+        "Messages that the bot read": volume.messages,
+    }
+    notes = (
+        f"{name}: {', '.join(f'{kind} {count:,}' for kind, count in by_kind.items())}."
+        for name, by_kind in (("Category", volume.categories), ("Priority", volume.priorities))
+        if by_kind
+    )
+    lines = [Line((name, f"{count:,}")) for name, count in counts.items()]
+    return Section("Volume", ("", ""), lines, " ".join(notes))
+
+
+def _resolved(report: Report) -> Section:
+    resolved = report.resolved
+    lines = _shares(
+        {
+            "By the bot, customer confirmed": resolved.bot_confirmed,
+            "By the bot, customer left": resolved.bot_customer_left,
+            "With staff": resolved.with_staff,
+        }
+    )
+    notes = ["A customer who left may not have been helped." if lines else "None."]
+    if resolved.no_request:
+        notes.append(f"Not counted: {counted(resolved.no_request, 'ticket')} with no request.")
+    return Section("Resolved", ("", "Tickets", "Share"), lines, " ".join(notes))
+
+
+def _times(report: Report, say: Wording) -> Section:
+    def line(name: str, times: Times) -> Line:
+        spans = (times.median_seconds, times.p90_seconds)
+        shown = ("–" if seconds is None else duration(seconds) for seconds in spans)
+        return Line((name, f"{times.responses:,}", *shown, f"{times.breaches:,}"))
+
+    lines = []
+    for name, deadline in report.response_times.items():
+        lines.append(line(label(say, "report_deadline", name), deadline))
+        if len(deadline.priorities) > 1:
+            lines += [line(f"· {level}", times) for level, times in deadline.priorities.items()]
+    columns = ("", "Count", "Median", "90% within", "Breaches")
+    return Section("Response times", columns, lines, "In business time." if lines else "None.")
+
+
+def _ratings(report: Report) -> Section:
+    def line(name: str, scores: Scores) -> Line:
+        counts = (f"{count:,}" for count in (scores.good, scores.okay, scores.poor))
+        return Line((name, *counts, share(scores.good, scores.count)))
+
+    ratings = report.ratings
+    groups = {"All": ratings, "The bot alone": ratings.bot_alone, "With staff": ratings.with_staff}
+    lines = [line(name, scores) for name, scores in groups.items() if scores.count]
+    columns = ("", "Good", "Okay", "Poor", "Share good")
+    return Section("Ratings", columns, lines, "" if lines else "None.")
+
+
+def _money(report: Report) -> Section:
+    lines = [
+        Line(
+            (currency, *(f"{n:,}" for n in (p.automatic, p.approved, p.started_by_staff, p.total)))
+        )
+        for currency, p in report.money_paid.items()
+    ]
+    payments = sum(paid.payments for paid in report.money_paid.values())
+    note = f"{counted(payments, 'payment')}, each with a receipt." if lines else "None."
+    return Section("Money paid", ("", "Automatic", "Approved", "By staff", "Total"), lines, note)
+
+
+def _cost(report: Report) -> Section:
+    spent = report.model_cost
+    lines = [
+        Line((name, f"{u.tokens:,}", "–" if u.cost is None else cost(u.cost, spent.currency)))
+        for name, u in spent.models.items()
+    ]
+    note = f"{cost(spent.total, spent.currency)} in all." if lines else "None."
+    if spent.unpriced:
+        note += f" Set a price for {', '.join(spent.unpriced)} under report.prices in baton.toml."
+    return Section("Model cost", ("", "Tokens", "Cost"), lines, note)
+
+
+def _drafts(report: Report) -> Section | None:
+    drafts = report.drafts
+    if not (drafts.offered or drafts.decided):
+        return None
+    lines = _shares(
+        {
+            "Sent unchanged": drafts.sent_unchanged,
+            "Rewritten": drafts.rewritten,
+            "Discarded": drafts.discarded,
+        }
+    )
+    note = f"{drafts.offered:,} offered, of which {drafts.undecided:,} superseded or still waiting."
+    return Section("Drafts in shadow mode", ("", "Drafts", "Share"), lines, note)
+
+
+def _unanswered(report: Report) -> Section:
+    unanswered = report.unanswered
+    lines = [
+        Line(
+            (topic.examples[0], f"{topic.tickets:,}"),
+            remarks=(*topic.examples[1:], ", ".join(topic.ticket_ids)),
+        )
+        for topic in unanswered.topics[:LISTED]
+    ]
+    note = f"No article answered {counted(unanswered.questions, 'question')}."
+    if unanswered.grouped < unanswered.questions:
+        note += f" The words of {unanswered.grouped:,} were read."
+    return Section(
+        "Questions that need an article",
+        ("", "Tickets"),
+        lines,
+        note if unanswered.questions else "None.",
+    )
