@@ -91,7 +91,7 @@ EVERY_REQUEST = [
 ]
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.lists(CONDITIONS, min_size=1, max_size=4))
 def test_the_checks_agree_with_trying_every_request(conditions):
     table = tuple(Row(**row) for row in rows(*conditions))

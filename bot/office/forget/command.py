@@ -10,13 +10,14 @@ from redis.exceptions import ResponseError
 
 from baton.errors import SetupError
 from bot.office.files import TicketFile, read_files
-from bot.office.forget import indexes
 from bot.office.forget.conversations import Eraser, check_settled, delete_checkpoints
+from bot.office.forget.indexes import clearing
 from bot.office.forget.search import Found, identify, search
 from bot.office.forget.subject import Subject
 from bot.office.stored import stored
 from bot.settings import Settings
 from handover.reports.words import counted, printable
+from tools.fence import Command
 
 OUT_OF_REACH = """\
 Baton cannot reach:
@@ -32,11 +33,11 @@ async def forget_customer(settings: Settings, typed: str, *, ask: bool) -> None:
         await delete_checkpoints(redis)
         subject = await identify(redis, typed)
         found = await search(redis, subject)
-        if not (found.own or found.shared or found.waiting):
+        if found.is_nothing:
             raise SetupError(
-                f"No ticket has {printable(typed)}, so nothing was erased. Check the spelling, or "
-                "try their Slack member id: Baton keeps no address for someone who only wrote in "
-                "other people's threads."
+                f"Nothing stored names {printable(typed)}, so nothing was erased. Check the "
+                "spelling, or try their Slack member id: Baton keeps no address for someone who "
+                "only wrote in other people's threads."
             )
         check_settled(subject, found.own + found.shared)
         print(printable(_describe(subject, found)))
@@ -61,16 +62,19 @@ async def _erase(redis: Redis, subject: Subject, found: Found) -> None:
         await eraser.wait_for(conversation)
     check_settled(subject, await read_files(redis, [*own.values(), *shared.values()]))
 
-    async def clear_indexes() -> None:
-        await indexes.clear_ledger(redis, subject)
-        await indexes.clear_figures(redis, subject, {*own.values()})
-
-    await clear_indexes()
+    await _run(redis, found.indexes)
     for conversation, ticket_id in (elsewhere | own).items():
         await eraser.erase_from(conversation, ticket_id)
     await delete_checkpoints(redis)
-    await indexes.clear_lists(redis, subject)
-    await clear_indexes()  # a worker may have added to them meanwhile
+    # A worker may have added to the indexes meanwhile.
+    await _run(redis, [*await clearing(redis, subject, {*own.values()}), *found.links])
+
+
+async def _run(redis: Redis, commands: list[Command]) -> None:
+    async with redis.pipeline() as write:
+        for command in commands:
+            write.execute_command(*command)
+        await write.execute()
 
 
 def _describe(subject: Subject, found: Found) -> str:
@@ -87,6 +91,7 @@ def _describe(subject: Subject, found: Found) -> str:
         lines.append(f"Still with staff, whose cards will stop working: {listed(still_open)}")
     if found.waiting:
         lines.append(f"Messages in transit: in {counted(len(found.waiting), 'conversation')}")
+    lines.append(f"Entries in the ledger and indexes: {len(found.indexes) + len(found.links)}")
     return "\n".join(lines)
 
 

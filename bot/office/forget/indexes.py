@@ -1,6 +1,9 @@
-"""Takes a customer out of what belongs to no one conversation."""
+"""The commands that take a customer out of what belongs to no one conversation.
 
-from collections.abc import Collection
+Some of this outlives their tickets.
+"""
+
+from collections.abc import AsyncIterator, Collection
 from hashlib import sha256
 
 from redis.asyncio import Redis
@@ -10,14 +13,25 @@ from bot.office.forget.subject import NOBODY, Subject
 from bot.office.forget.traces import Traces
 from bot.office.stored import batches, names_under
 from handover.figures import PAGE, Figure
+from tools.fence import Command
 from tools.ledger import Entry
 from tools.replies import text
 
 FIGURES = f"{keys.PREFIX}:figures:"
 AUTOMATIC = f"{keys.PREFIX}:automatic:"
+DIGEST = 6
 
 
-async def clear_ledger(redis: Redis, subject: Subject) -> None:
+async def clearing(redis: Redis, subject: Subject, tickets: Collection[str]) -> list[Command]:
+    parts = (_ledger(redis, subject), _figures(redis, subject, tickets), _lists(redis, subject))
+    return [command for part in parts async for command in part]
+
+
+async def unlinking(redis: Redis, subject: Subject) -> list[Command]:
+    return [("HDEL", keys.LINKS, id) for id in subject.ids if await redis.hexists(keys.LINKS, id)]
+
+
+async def _ledger(redis: Redis, subject: Subject) -> AsyncIterator[Command]:
     """The amounts stay, or an order could be refunded twice. A worker owns what is under way."""
     for targets in batches(await names_under(redis, keys.ledger(""))):
         async with redis.pipeline(transaction=False) as read:
@@ -27,43 +41,45 @@ async def clear_ledger(redis: Redis, subject: Subject) -> None:
         for entry in (Entry.model_validate_json(stored) for page in pages for stored in page):
             if entry.customer in subject.handles and entry.state == "done":
                 anonymous = entry.model_copy(update={"customer": NOBODY.id})
-                await redis.hset(keys.ledger(entry.target), entry.id, anonymous.model_dump_json())
+                yield "HSET", keys.ledger(entry.target), entry.id, anonymous.model_dump_json()
     for name in await names_under(redis, AUTOMATIC):
         if name.partition(":")[2] in subject.handles:
-            await redis.delete(AUTOMATIC + name)
+            yield "DEL", AUTOMATIC + name
 
 
-async def clear_figures(redis: Redis, subject: Subject, tickets: Collection[str]) -> None:
+async def _figures(
+    redis: Redis, subject: Subject, tickets: Collection[str]
+) -> AsyncIterator[Command]:
     """They still count. A day's list only grows at its end, so positions hold."""
-    signs = [sign.encode() for sign in subject.pseudonyms]
-    own = {f'"{ticket}"'.encode() for ticket in tickets}
-    for key in (FIGURES + day for day in await names_under(redis, FIGURES)):
+    signs = [f'"{sign}"'.encode() for sign in (*subject.pseudonyms, *tickets)]
+    for key in [FIGURES + day for day in await names_under(redis, FIGURES)]:
         for start in range(0, await redis.llen(key), PAGE):
             page = await redis.lrange(key, start, start + PAGE - 1)
             for index, stored in enumerate(page, start):
-                if any(sign in stored for sign in (*signs, *own)):
-                    figure = _anonymous(Figure.model_validate_json(stored), subject, tickets)
-                    await redis.lset(key, index, figure.model_dump_json(exclude_defaults=True))
+                if any(map(stored.__contains__, signs)):
+                    before = Figure.model_validate_json(stored)
+                    if (after := _anonymous(before, subject, tickets)) != before:
+                        yield "LSET", key, index, after.model_dump_json(exclude_defaults=True)
 
 
-async def clear_lists(redis: Redis, subject: Subject) -> None:
+async def _lists(redis: Redis, subject: Subject) -> AsyncIterator[Command]:
     traces = Traces(subject, None)
     for stored in map(text, await redis.lrange(keys.UNREADABLE, 0, -1)):
         if traces.event(stored) != stored:
-            await redis.lrem(keys.UNREADABLE, 0, stored)
-    for id in subject.ids:
-        await redis.delete(keys.tickets_of(id), keys.rate(id))
-        await redis.hdel(keys.LINKS, id)
+            yield "LREM", keys.UNREADABLE, 0, stored
+    for key in (named(id) for id in subject.ids for named in (keys.tickets_of, keys.rate)):
+        if await redis.exists(key):
+            yield "DEL", key
     for name in await names_under(redis, keys.run("")):
-        if subject.accounts & {*name.split(":")}:
-            await redis.delete(keys.run(name))
+        if name.partition(":")[2] in subject.ids:
+            yield "DEL", keys.run(name)
 
 
 def _anonymous(figure: Figure, subject: Subject, tickets: Collection[str]) -> Figure:
     details, message = dict(figure.details), figure.message
     if details.get("payer") in subject.pseudonyms:
         del details["payer"]
-    if message and figure.ticket in tickets:
+    if message and len(message) > DIGEST and figure.ticket in tickets:
         # A message's id leads to it on the platform. This one only tells it from others.
-        message = sha256(message.encode()).hexdigest()[:6]
+        message = sha256(message.encode()).hexdigest()[:DIGEST]
     return figure.model_copy(update={"details": details, "message": message})

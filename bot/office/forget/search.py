@@ -9,10 +9,12 @@ from redis.asyncio import Redis
 from baton import keys
 from baton.errors import SetupError
 from bot.office.files import TicketFile, every_file
+from bot.office.forget.indexes import clearing, unlinking
 from bot.office.forget.subject import NOBODY, Subject, customers
 from bot.office.forget.traces import Traces
 from bot.office.stored import names_under
 from bot.slack.directory import person_id
+from tools.fence import Command
 from tools.replies import text
 
 _ADDRESS = re.compile(r"[^\s@<>|:,;]+@[^\s@<>|:,;]+")
@@ -25,6 +27,12 @@ class Found:
     shared: list[TicketFile] = field(default_factory=list)  # other people's
     waiting: set[str] = field(default_factory=set)  # conversations with them in an inbox or outbox
     words: set[str] = field(default_factory=set)  # of their messages
+    indexes: list[Command] = field(default_factory=list)
+    links: list[Command] = field(default_factory=list)
+
+    @property
+    def is_nothing(self) -> bool:
+        return not (self.own or self.shared or self.waiting or self.indexes or self.links)
 
 
 async def identify(redis: Redis, typed: str) -> Subject:
@@ -72,6 +80,8 @@ async def search(redis: Redis, subject: Subject) -> Found:
             held = map(text, await redis.lrange(box(conversation), 0, -1))
             if any(would_change(stored) != stored for stored in held):
                 found.waiting.add(conversation)
+    found.indexes = await clearing(redis, subject, {file.ticket.id for file in found.own})
+    found.links = await unlinking(redis, subject)
     return found
 
 
