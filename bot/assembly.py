@@ -25,10 +25,16 @@ from graph.llm.reading import Reader
 from graph.llm.summary import Summariser
 from graph.thread import GRAPH_VERSION
 from handover.clicks import Clicks
+from handover.decisions import Decisions
 from handover.desk import Desk
-from handover.lookahead import People
+from handover.handling import Handling
+from handover.hearing import Hearing
+from handover.mending import Mending
 from handover.news import News
+from handover.people import People
 from handover.proposals import Proposals
+from handover.revisions import Revisions
+from handover.shadow import Shadow
 from handover.short_answers import ShortAnswers
 from handover.status import StatusAnswers
 from handover.store import TicketStore
@@ -107,15 +113,18 @@ def build_desk(
         options=config.desk,
         versions=versions,
     )
+    shadow = Shadow(turns, takeover)
+    handling = Handling(takeover, Mending(turns, takeover, shadow))
     return Desk(
-        turns=turns,
-        clicks=Clicks(turns, proposals, takeover),
+        hearing=Hearing(turns, takeover, shadow),
+        revisions=Revisions(tickets, conversation, takeover),
+        clicks=Clicks(turns, proposals, Decisions(proposals), handling),
         timers=Timers(turns, proposals, takeover, config.desk),
         proposals=proposals,
         takeover=takeover,
         store=tickets,
         people=people,
-        options=config.desk,
+        team=config.team(has_shop=backend is not None),
         clock=clock,
         say=say,
     )

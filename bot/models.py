@@ -20,6 +20,7 @@ class Models:
 
     interpreter: Interpreter
     knowledge: Knowledge
+    embedder: Embedder
     chat: ChatModel | None = None
     light_chat: ChatModel | None = None  # for the intent agent
 
@@ -34,6 +35,8 @@ class Models:
             sample = SAMPLE_HELP if settings.baton_orders == "demo" else None
             knowledge = Knowledge.load(settings.baton_knowledge or sample, embedder)
             knowledge.watch()
-            return cls(Interpreter.load(embedder, options), knowledge, chat, light or chat)
+            return cls(
+                Interpreter.load(embedder, options), knowledge, embedder, chat, light or chat
+            )
 
         return await asyncio.to_thread(blocking)

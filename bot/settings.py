@@ -10,13 +10,13 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from baton.errors import SetupError
-from baton.model import Options
 from bot.runtime.worker import WorkerOptions
 from graph.checkpoints.choice import SaverName
 from graph.conversation.agents.monitor import Budget
 from graph.llm.model import ModelOptions
 from graph.understanding.options import UnderstandingOptions
-from handover.options import DeskOptions
+from handover.options import DeskTables, TeamOptions
+from handover.reports.options import ReportOptions
 from tools.dependency import CallOptions
 from tools.policy import Policy
 
@@ -143,11 +143,11 @@ class Settings(BaseSettings):
             )
 
 
-class Config(Options):
+class Config(DeskTables):
     """baton.toml. Each package owns the model of its own table."""
 
     policy: Policy = Policy()
-    desk: DeskOptions = DeskOptions()
+    report: ReportOptions = ReportOptions()
     budget: Budget = Budget()
     shop: CallOptions = CallOptions()
     llm: ModelOptions = ModelOptions()
@@ -177,6 +177,25 @@ class Config(Options):
                 for e in error.errors()
             ]
             raise SetupError("\n".join(problems)) from None
+
+    def team(self, *, has_shop: bool) -> TeamOptions:
+        tables = {name: getattr(self, name) for name in DeskTables.model_fields}
+        return TeamOptions(**tables, has_shop=has_shop)
+
+    def check_routes(self, settings: Settings) -> None:
+        for route in self.routes:
+            if not CHANNEL_ID.fullmatch(route.channel):
+                raise SetupError(f'baton.toml: routes: "{route.channel}" is no id. {FIND_CHANNEL}')
+            if route.channel in settings.baton_support_channels:
+                raise SetupError(
+                    f"baton.toml: routes: {route.channel} is a support channel, so customers "
+                    "would be staff. Route cards to a private channel."
+                )
+            if unknown := set(route.support_channel) - set(settings.baton_support_channels):
+                raise SetupError(
+                    f"baton.toml: routes: {min(unknown)} is not in BATON_SUPPORT_CHANNELS, so "
+                    "its route would never match. Add it there, or correct it."
+                )
 
 
 def _cause(message: str) -> str:

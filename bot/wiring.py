@@ -19,20 +19,27 @@ from bot.models import Models
 from bot.runtime.connection import check_durable, connect
 from bot.runtime.drain import Drain
 from bot.runtime.inbox import Inbox
+from bot.runtime.named import named
 from bot.runtime.outbox import Outbox
 from bot.runtime.problems import Problems
 from bot.runtime.rate import RateLimit
 from bot.runtime.sweep import Sweep
+from bot.runtime.weekly import WeeklyPost
 from bot.runtime.worker import open_docket, wake, working
 from bot.settings import Config, Settings
 from bot.slack.api import PLATFORM, TIMEOUT_SECONDS, web_client
+from bot.slack.blocks import Drawing
 from bot.slack.directory import Directory
+from bot.slack.files import Files
+from bot.slack.home import Home
 from bot.slack.interactions import Interactions
 from bot.slack.listener import bolt_app
 from bot.slack.messages import MessageIntake
 from bot.slack.sender import SlackSender
 from graph.checkpoints.choice import Saver, open_saver
 from graph.llm.model import MODEL
+from handover.overview import Overview
+from handover.people import People
 from handover.places import Place
 from handover.status import StatusAnswers
 from handover.store import TicketStore
@@ -56,6 +63,8 @@ class Baton:
     saver: Saver
     slack: AsyncWebClient
     directory: Directory
+    people: People
+    home: Home
     backend: Backend | None
     tickets: TicketStore
     inbox: Inbox
@@ -71,20 +80,25 @@ class Baton:
             self.directory,
             self.slack,
             settings.baton_support_channels,
-            settings.baton_staff_channel,
+            _staff_channels(settings, self.config),
+            self.config.desk,
             say,
         )
-        status = StatusAnswers(self.tickets, say)
+        team = self.config.team(has_shop=self.backend is not None)
         interactions = Interactions(
-            self.inbox, self.tickets, status, self.directory, self.slack, say
+            self.inbox, self.tickets, self.home, self.people, team, self.slack, say
         )
         secret = settings.slack_signing_secret.get_secret_value()
         return bolt_app(self.slack, secret, messages, interactions)
 
     def worker(self, models: Models) -> AbstractAsyncContextManager[None]:
         breakers = [Breaker(self.redis, self.clock, name) for name in (SHOP, MODEL)]
-        sweep = Sweep(self.redis, self.inbox, partial(wake, self.docket), breakers, self.clock)
-        return working(self.docket, self.drain(models), sweep, self.config.worker)
+        redis, inbox, clock, config = self.redis, self.inbox, self.clock, self.config
+        weekly = WeeklyPost(
+            redis, inbox, clock, config.report, config.hours.zone, self.say, models.embedder
+        )
+        sweep = Sweep(redis, inbox, partial(wake, self.docket), breakers, clock, weekly)
+        return working(self.docket, self.drain(models), sweep, config.worker)
 
     def drain(self, models: Models) -> Drain:
         desk = build_desk(
@@ -94,7 +108,7 @@ class Baton:
             redis=self.redis,
             saver=self.saver,
             backend=self.backend,
-            people=self.directory,
+            people=self.people,
             clock=self.clock,
             say=self.say,
         )
@@ -106,6 +120,7 @@ async def wire(
     settings: Settings, config: Config, redis_url: str, clock: Clock
 ) -> AsyncIterator[Baton]:
     say = Wording(config.wording, config.translations)
+    config.check_routes(settings)
     async with AsyncExitStack() as stack:
         redis = await stack.enter_async_context(connect(redis_url))
         if settings.has_real_shop and not settings.baton_allow_volatile_redis:
@@ -114,13 +129,21 @@ async def wire(
 
         session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS))
         await stack.enter_async_context(session)
-        token, staff = settings.slack_bot_token.get_secret_value(), settings.baton_staff_channel
+        token, staff = (
+            settings.slack_bot_token.get_secret_value(),
+            _staff_channels(settings, config),
+        )
         slack = web_client(token, settings.slack_api_url, session)
         directory = await Directory.open(slack, staff, settings.baton_support_channels)
 
         docket = await stack.enter_async_context(open_docket(redis_url))
         tickets, problems = TicketStore(redis), Problems(redis, clock)
-        sender = SlackSender(slack, Place(platform=PLATFORM, channel=staff), say)
+        people, status = People(directory, redis), StatusAnswers(tickets, say)
+        overview = Overview(tickets, status, people, partial(named, redis), say)
+        home = Home(slack, overview, Drawing(directory.installation.url, say))
+        files = Files(slack, session, config.desk.file_bytes)
+        main = Place(platform=PLATFORM, channel=staff[0])
+        sender = SlackSender(slack, main, directory, home.drawing, files, home.show)
         yield Baton(
             settings=settings,
             config=config,
@@ -131,12 +154,18 @@ async def wire(
             saver=saver,
             slack=slack,
             directory=directory,
+            people=people,
+            home=home,
             backend=await _backend(settings, redis, clock, stack),
             tickets=tickets,
             inbox=Inbox(redis, clock, partial(wake, docket)),
             outbox=Outbox(redis, sender, tickets, problems, clock),
             problems=problems,
         )
+
+
+def _staff_channels(settings: Settings, config: Config) -> tuple[str, ...]:
+    return tuple(dict.fromkeys([settings.baton_staff_channel, *config.staff_channels]))
 
 
 async def _backend(

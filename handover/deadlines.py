@@ -72,7 +72,8 @@ def sound_alarm(work: Work, deadline: Deadline) -> None:
 
 
 def _owed(ticket: Ticket) -> dict[str, Owed]:
-    handover, owed = ticket.handover, {}
+    handover = ticket.handover
+    owed: dict[str, Owed] = {}
     if handover and handover.awaited_since:
         kind: DeadlineKind = "next_response" if handover.answered else "first_response"
         owed[kind] = Owed(kind, handover_name(handover))

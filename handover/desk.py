@@ -165,7 +165,8 @@ class Desk:
         ticket = work.ticket
         # Anyone but the customer may be about to act as staff, so no cached answer will do.
         person = await self.people.person(event.by, fresh=event.by != ticket.customer.id)
-        work.actor, ticket.active_at, ticket.nudged_at = person, work.now, None
+        work.actor = person
+        work.note_activity()
         if ticket.handover and ticket.owner and ticket.owner.id == person.id:
             ticket.handover.attended_at = work.now
         if person.id == ticket.customer.id:

@@ -39,6 +39,7 @@ class News:
         if progress.assessment and not proposal.asked_for:
             proposal.asked_for, proposal.label = progress.assessment.name, progress.assessment.label
         if moved:
+            work.note_activity()
             # Time runs on through a flip between these two, so that they still expire.
             if {before.stage, progress.stage} != {"delayed", "unsure"}:
                 proposal.since, proposal.checks, proposal.expires_at = work.now, 0, None

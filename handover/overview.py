@@ -15,7 +15,8 @@ from handover.store import TicketStore
 from handover.ticket import Ticket
 from handover.timeline import Entry
 
-ROWS = 10
+ROWS = 20
+ROWS_IN_A_MESSAGE = 6
 ENTRIES = 30
 PRESENCE = ("away", "back")
 OVERVIEW_VERBS = (*PRESENCE, "refresh")
@@ -29,10 +30,10 @@ class Overview:
     where: Callable[[str, str], Awaitable[Place | None]]  # a conversation's card, by its name
     say: Wording
 
-    async def home(self, person: Person) -> list[Content]:
-        own = await self.store.of_customer(person.id, ROWS)
+    async def home(self, person: Person, rows: int = ROWS) -> list[Content]:
+        own = await self.store.of_customer(person.id, rows)
         if person.is_staff:
-            return [*await self._queue(person), *([self._own(own)] if own else [])]
+            return [*await self._queue(person, rows), *([self._own(own)] if own else [])]
         with speaking(own[0].language if own else TEAM):
             return [self._own(own)]
 
@@ -41,7 +42,8 @@ class Overview:
         if not person.is_staff:
             return [Content(text=await self.status.to_command(person, argument))]
         if word in ("", "queue", *PRESENCE):
-            return await self.to_button(person, word)
+            await self.note_presence(person, word)
+            return await self.home(person, ROWS_IN_A_MESSAGE)
         if (ticket_id := ticket_named(word)) is None:
             return [Content(text=self.say("queue.usage"))]
         if (ticket := await self.store.get(ticket_id)) is None:
@@ -50,20 +52,19 @@ class Overview:
             return [Content(text=self.status.line(ticket))]
         return await self._timeline(ticket)
 
-    async def to_button(self, person: Person, verb: str) -> list[Content]:
+    async def note_presence(self, person: Person, verb: str) -> None:
         if verb in PRESENCE and person.is_staff:
             await self.people.set_away(person, verb == "away")
-        return await self.home(person)
 
-    async def _queue(self, person: Person) -> list[Content]:
+    async def _queue(self, person: Person, rows: int) -> list[Content]:
         say, away = self.say, await self.people.is_away(person)
         lists = {"overdue": keys.OVERDUE, "yours": keys.held_by(person.id), "waiting": keys.QUEUE}
         totals: dict[str, int] = {}
         shown: set[str] = set()
         sections = []
         for name, key in lists.items():
-            tickets, totals[name] = await self.store.listed(key, ROWS + len(shown))
-            new = [ticket for ticket in tickets if ticket.id not in shown][:ROWS]
+            tickets, totals[name] = await self.store.listed(key, rows + len(shown))
+            new = [ticket for ticket in tickets if ticket.id not in shown][:rows]
             shown |= {ticket.id for ticket in new}
             more = totals[name] - sum(ticket.id in shown for ticket in tickets)
             if new:

@@ -88,7 +88,7 @@ class Revisions:
                 work.send(Outgoing(content=content, name=name, replace_only=True))
 
     async def _take_out_of_graph(self, work: Work, timeline: list[Entry]) -> None:
-        """The graph starts afresh, and hears what is left of the conversation with its next turn."""
+        """The graph starts afresh, and hears what is left with its next turn."""
         ticket = work.ticket
         await self.graph.forget(work.fence)
         ticket.asked = {person: asked for person, asked in ticket.asked.items() if asked != DETAIL}

@@ -42,9 +42,9 @@ def _note_understanding(
     if understood.category != "other" and not ticket.category_is_staffs:
         ticket.category = understood.category
     if understood.intent not in ("talk_to_human", "smalltalk"):
-        if not (earlier and earlier.intent == understood.intent and understood.continues):
-            if (request := clip(text, QUOTED)) != ticket.request:
-                ticket.request, ticket.request_id = request, work.event_id
+        goes_on = earlier and earlier.intent == understood.intent and understood.continues
+        if not goes_on and (request := clip(text, QUOTED)) != ticket.request:
+            ticket.request, ticket.request_id = request, work.event_id
         ticket.understanding, ticket.suggestion = understood, suggestion
     elif earlier is None:
         ticket.understanding = understood

@@ -42,7 +42,9 @@ class TicketStore:
     async def listed(self, key: str, limit: int) -> tuple[list[Ticket], int]:
         """The head of one of the queue's lists, and the length of the whole."""
         async with self._redis.pipeline() as read:
-            ids, total = await read.zrange(key, 0, limit - 1).zcard(key).execute()
+            read.zrange(key, 0, limit - 1)
+            read.zcard(key)
+            ids, total = await read.execute()
         return await self._several(ids), total
 
     async def _several(self, ids: Sequence[Any]) -> list[Ticket]:

@@ -98,6 +98,7 @@ class Timers:
         fault = result.fault
         if fault is None or fault.kind != "unavailable" or result.hand_over or parked.in_line:
             ticket.parked.remove(parked)
+            work.note_activity()
             handover = ticket.handover
             if handover and handover.reason == "outage" and not handover.needs_reply:
                 await self.takeover.close(work, "hand_back")

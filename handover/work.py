@@ -78,6 +78,10 @@ class Work:
         self.changes.entries.append(entry)
         return entry
 
+    def note_activity(self) -> None:
+        """The ticket's idle time starts again."""
+        self.ticket.active_at, self.ticket.nudged_at = self.now, None
+
     def turn_to(self, pressed_at: Place) -> None:
         """The customer has pressed a button, so that thread is where they are looking."""
         ticket = self.ticket

@@ -18,12 +18,14 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+import aiohttp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from baton.wording import Wording
 from bot.slack.api import PLATFORM, write
-from bot.slack.blocks import modal
+from bot.slack.blocks import Drawing, modal
 from bot.slack.directory import Directory, person_id
+from bot.slack.files import Files
 from bot.slack.manifest import SCOPES
 from bot.slack.sender import SlackSender
 from handover.cards import button
@@ -92,7 +94,16 @@ def check(what: str, holds: object) -> None:
     print(f"ok      {what}")
 
 
-async def try_calls(url: str) -> None:
+async def _no_home(person: str, notice: Content) -> None:
+    raise NotImplementedError("the emulator has no Home tab")
+
+
+async def in_a_session(url: str) -> None:
+    async with aiohttp.ClientSession() as session:
+        await try_calls(url, session)
+
+
+async def try_calls(url: str, session: aiohttp.ClientSession) -> None:
     admin, client = (PostingClient(t, base_url=url, retry_handlers=[]) for t in (ADMIN, BOT))
     users = {user["name"]: user["id"] for user in (await admin.users_list())["members"]}
     listed = await admin.conversations_list(types="public_channel,private_channel")
@@ -100,7 +111,7 @@ async def try_calls(url: str) -> None:
     await admin.conversations_kick(channel=channels["staff"], user=users["ana"])
     asked = await admin.chat_postMessage(channel=channels["support"], text="Where is my order?")
 
-    directory = await Directory.open(client, channels["staff"], (channels["support"],))
+    directory = await Directory.open(client, (channels["staff"],), (channels["support"],))
     check("auth.test", directory.installation.bot_user == users["baton"])
     ana, sam = [await directory.person(person_id(users[n]), fresh=True) for n in ("ana", "sam")]
     check("users.info", (ana.name, ana.email) == ("Ana", "ana@example.com"))
@@ -110,7 +121,8 @@ async def try_calls(url: str) -> None:
     say, since = Wording({}), datetime.now(UTC)
     staff = Place(platform=PLATFORM, channel=channels["staff"])
     thread = Place(platform=PLATFORM, channel=channels["support"], thread=asked["ts"])
-    sender = SlackSender(client, staff, say)
+    drawing, files = Drawing(directory.installation.url, say), Files(client, session, 0)
+    sender = SlackSender(client, staff, directory, drawing, files, _no_home)
 
     async def newest(place: Place) -> Any:
         if place.thread:
@@ -129,7 +141,7 @@ async def try_calls(url: str) -> None:
     posted = await sender.post(staff, card, "c1")
     shown = await newest(staff)
     check("chat.postMessage with blocks", shown["blocks"][-1]["type"] == "actions")
-    check("chat.getPermalink", asked["ts"].replace(".", "") in json.dumps(shown["blocks"]))
+    check("a link to the thread", asked["ts"].replace(".", "") in json.dumps(shown["blocks"]))
     check("conversations.history, by metadata", await sender.find(staff, card, since) == posted)
 
     await sender.replace(posted, Outgoing(content=Content(title="T-1001 · Done")), "c1")
@@ -146,4 +158,4 @@ async def try_calls(url: str) -> None:
 
 if __name__ == "__main__":
     with emulator() as api_url:
-        asyncio.run(try_calls(api_url))
+        asyncio.run(in_a_session(api_url))

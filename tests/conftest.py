@@ -42,8 +42,8 @@ def sample_help(embedder):
 
 
 @pytest.fixture(scope="session")
-def models(interpreter, sample_help):
-    return Models(interpreter, sample_help)
+def models(interpreter, sample_help, embedder):
+    return Models(interpreter, sample_help, embedder)
 
 
 @pytest.fixture(scope="session")

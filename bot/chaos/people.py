@@ -10,7 +10,7 @@ from bot.chaos.reading import NEWS, fits, says, times_quoted
 from bot.chaos.records import Answer, Card, Deed, Post
 from bot.chaos.scene import TRY_AGAIN_AFTER, GaveUp, Scene, Thread
 from bot.sandbox import Member, NotAcknowledged
-from bot.slack.blocks import FORM_FIELD
+from handover.messages import TYPED
 
 
 class Person:
@@ -112,7 +112,7 @@ class Colleague(Person):
                     told = [w for w in self.scene.whispers(self.member) if w.at > pressed_at]
                     return any(not says(whisper.text, "refusal.try_again") for whisper in told)
             with suppress(NotAcknowledged):
-                refusal = await self._slack.submit(user, {FORM_FIELD: text})
+                refusal = await self._slack.submit(user, {TYPED: text})
                 if refusal:  # shown in the form, which leaves no trace in Slack
                     self.scene.case.deeds.remove(deed)
                 return True

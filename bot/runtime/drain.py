@@ -112,7 +112,10 @@ class Drain:
 
     def _committing(self, fence: Fence, changes: Changes) -> list[Command]:
         conversation, ticket, now = fence.conversation, changes.ticket, self.desk.clock.now()
-        commands: list[Command] = [*saving(ticket, changes.entries)] if ticket else []
+        commands: list[Command] = [
+            *changes.writes,
+            *(saving(ticket, changes.entries) if ticket else ()),
+        ]
         for outgoing in changes.outgoing:
             stamped = outgoing.model_copy(update={"written_at": now})
             commands.append(("RPUSH", keys.outbox(conversation), stamped.model_dump_json()))
@@ -132,6 +135,8 @@ class Drain:
             if over
             else ("HDEL", fence.key, "over_at")
         )
+        if ticket is None or ticket.threaded or ticket.resolved_at:
+            commands.append(("HSET", fence.key, "apart", 1))
         return commands
 
     async def _postpone(self, fence: Fence, fault: Unavailable | Misconfigured) -> None:

@@ -1,12 +1,13 @@
 """Each conversation's queue of events. Once `add` returns, the event cannot be lost.
 
-Redis: a list for each conversation; an alias for each thread, direct message and card; a marker
-for each event seen; and the sorted set of conversations with work, by when to wake them again.
+Redis: a list for each conversation; an alias for each thread, direct chat, card and message; a hash
+for each run; a marker for each event seen; and the sorted set of conversations with work, by when
+to wake them again.
 """
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
-from datetime import timedelta
+from datetime import datetime, timedelta
 from itertools import takewhile
 from uuid import uuid4
 
@@ -15,7 +16,7 @@ from redis.asyncio import Redis
 
 from baton import keys
 from baton.clock import Clock
-from handover.events import EVENTS, Event, Written
+from handover.events import EVENTS, Deleted, Edited, Event, StaffTalk, Written
 from tools.fence import Command, Fence
 from tools.replies import text
 
@@ -25,30 +26,50 @@ SEEN_FOR = timedelta(days=3)
 WAKE_AGAIN = timedelta(seconds=5)
 REORDER_WITHIN = 50
 
-# A conversation whose `over_at` has passed gives its alias to a new one.
+# A conversation whose `over_at` has passed gives its alias to a new one. A new thread joins the
+# conversation of its author's run, unless the desk has marked that as `apart`.
 _ADD = """
-local seen, work, alias = KEYS[1], KEYS[2], KEYS[3]
+local seen, work = KEYS[1], KEYS[2]
 local conversations, inboxes, id, creates, event, now, wake_at, seen_for = unpack(ARGV)
+local alias, own_alias, run, sent_at, gap = unpack(ARGV, 9)
 local earlier = redis.call('GET', seen)
 if earlier then return earlier end
+
+local function exists(conversation)
+  return conversation and redis.call('EXISTS', conversations .. conversation) == 1
+end
+local function name(key)
+  redis.call('SET', key, id)
+  redis.call('HSET', conversations .. id, 'alias:' .. key, 1)
+end
+local function running()
+  local last, at = unpack(redis.call('HMGET', run, 'conversation', 'at'))
+  local is_near = exists(last) and math.abs(sent_at - at) <= tonumber(gap)
+  return is_near and redis.call('HEXISTS', conversations .. last, 'apart') == 0 and last
+end
+
 if alias then
   local known = redis.call('GET', alias)
-  if known and redis.call('EXISTS', conversations .. known) == 1 then
+  if exists(known) then
     local over_at = redis.call('HGET', conversations .. known, 'over_at')
     local idle = redis.call('EXISTS', inboxes .. known) == 0
     if not (creates == '1' and idle and over_at and tonumber(over_at) < tonumber(now)) then
       id = known
     end
+  elseif run and running() then
+    id = running()
   elseif creates == '0' then
     return false
   end
-  if id ~= known then
-    redis.call('SET', alias, id)
-    redis.call('HSET', conversations .. id, 'alias:' .. alias, 1)
+  if id ~= known then name(alias) end
+  if own_alias ~= '' then name(own_alias) end
+  if run then
+    redis.call('HSET', run, 'conversation', id, 'at', sent_at)
+    redis.call('EXPIRE', run, math.ceil(gap) + 600)
   end
 elseif creates == '1' then
   redis.call('HSETNX', conversations .. id, 'fence', '')
-elseif redis.call('EXISTS', conversations .. id) == 0 then
+elseif not exists(id) then
   return false
 end
 redis.call('SET', seen, id, 'EX', seen_for)
@@ -56,6 +77,15 @@ redis.call('RPUSH', inboxes .. id, event)
 redis.call('ZADD', work, 'LT', wake_at, id)
 return id
 """
+
+
+@dataclass(frozen=True)
+class Run:
+    """One person's top-level messages in one channel, while they follow each other closely."""
+
+    name: str
+    sent_at: datetime
+    gap: timedelta
 
 
 @dataclass(frozen=True)
@@ -75,9 +105,19 @@ class Inbox:
         self._wake = wake
         self._add = redis.register_script(_ADD)
 
-    async def add_at(self, alias: str, event: Event, *, creates: bool) -> bool:
+    async def add_at(
+        self, alias: str, event: Event, *, creates: bool, run: Run | None = None
+    ) -> bool:
         """Store an event in the conversation that a thread belongs to. False if there is none."""
-        return await self._store(event, uuid4().hex[:20], creates, keys.alias(alias))
+        is_message = isinstance(event, Written | StaffTalk)
+        route: list[str | float] = [keys.alias(alias), _own_alias(event.id) if is_message else ""]
+        if run:
+            route += [keys.run(run.name), run.sent_at.timestamp(), run.gap.total_seconds()]
+        return await self._store(event, uuid4().hex[:20], creates, *route)
+
+    async def add_revision(self, revision: Edited | Deleted) -> bool:
+        """Store it with the message that it changes. False if Baton never kept that."""
+        return await self._store(revision, "", False, _own_alias(revision.message), "")
 
     async def add_to(self, conversation: str, event: Event, *, creates: bool = False) -> bool:
         return await self._store(event, conversation, creates)
@@ -106,14 +146,17 @@ class Inbox:
         events = (_readable(event) for event in stored if not behind or event != behind.stored)
         return [event for event in events if event]
 
-    async def _store(self, event: Event, conversation: str, creates: bool, *alias: str) -> bool:
+    async def _store(
+        self, event: Event, conversation: str, creates: bool, *route: str | float
+    ) -> bool:
         now = self._clock.now()
         stored_in = await self._add(
-            [keys.seen(event.id), keys.WORK, *alias],
+            [keys.seen(event.id), keys.WORK],
             [
                 *(keys.conversation(""), keys.inbox(""), conversation, int(creates)),
                 event.model_dump_json(),
                 *(now.timestamp(), (now + WAKE_AGAIN).timestamp(), int(SEEN_FOR.total_seconds())),
+                *route,
             ],
         )
         if stored_in:
@@ -135,6 +178,10 @@ def naming(conversation: str, alias: str) -> list[Command]:
         ("SET", key, conversation),
         ("HSET", keys.conversation(conversation), f"alias:{key}", 1),
     ]
+
+
+def _own_alias(message_id: str) -> str:
+    return keys.alias(f"message:{message_id}")
 
 
 def _earliest(stored: list[bytes]) -> bytes:

@@ -3,8 +3,9 @@
 The customer's messages and staff's are two lanes, so that trouble in one never holds the other.
 
 Redis: a list for each conversation. In the conversation's hash: `sending:<id>` while a post's
-outcome is open, `echo:<id>` if the platform has shown it to us, and `named:<name>` and
-`shown:<name>` for each message that may be replaced later.
+outcome is open, `echo:<id>` if the platform has shown it to us, `diverted:<id>` if its own staff
+channel is closed, `tries:<id>` for a file, and `named:<name>` and `shown:<name>` for each message
+that may be replaced later.
 """
 
 import asyncio
@@ -20,10 +21,12 @@ from redis.exceptions import RedisError
 from baton import keys
 from baton.clock import Clock
 from baton.errors import BatonError, FenceLost, OutcomeUnknown, Refused, Unavailable
+from bot.runtime.attachments import pass_file
 from bot.runtime.inbox import naming
+from bot.runtime.named import named, named_field
 from bot.runtime.platform import Gone, Misconfigured, Platform, Unreachable
 from bot.runtime.problems import Problems
-from handover.events import Undelivered
+from handover.events import CardDeleted, Undelivered
 from handover.lookahead import Lookahead
 from handover.messages import Outgoing
 from handover.places import Place
@@ -40,6 +43,8 @@ SETTLED_AFTER = SEND_TIMEOUT + timedelta(seconds=2)
 SOON = timedelta(seconds=2)
 WHEN_MENDED = timedelta(seconds=20)
 GIVEN_UP_AFTER = timedelta(days=30)
+LATE_AFTER = timedelta(days=1)
+MARKS = ("sending", "echo", "diverted", "tries")
 
 _ECHO = """
 if redis.call('HEXISTS', KEYS[1], 'sending:' .. ARGV[1]) == 1 then
@@ -71,7 +76,7 @@ class Outbox:
             if isinstance(result, timedelta):
                 held[to_staff] = self.clock.now() + result
             else:
-                marks = (f"sending:{outgoing.id}", f"echo:{outgoing.id}")
+                marks = (f"{mark}:{outgoing.id}" for mark in MARKS)
                 await fence.write(("LREM", key, 1, stored), ("HDEL", fence.key, *marks), *result)
 
     async def shown_at(self, conversation: str, name: str) -> datetime | None:
@@ -88,9 +93,7 @@ class Outbox:
         self, fence: Fence, outgoing: Outgoing, ahead: Lookahead
     ) -> list[Command] | timedelta:
         """What to record now that the message is dealt with, or how long to wait."""
-        place = (
-            outgoing.to or await self._named(fence, outgoing.under) or self.platform.staff_channel
-        )
+        place = outgoing.to or await self._for_staff(fence, outgoing)
         hold = keys.channel_hold(place.channel)
         if (held_for := await self.redis.pttl(hold)) > 0:
             return timedelta(milliseconds=held_for)
@@ -106,6 +109,8 @@ class Outbox:
             return SOON / 2
         except (Misconfigured, Unreachable, Refused) as refusal:
             await self.problems.report(f"Cannot post in {place.channel}: {refusal}")
+            if isinstance(refusal, Unreachable) and await self._divert(fence, outgoing, place):
+                return timedelta()
             # Cards wait for the staff channel to be mended. A customer's channel may never be.
             mendable = isinstance(refusal, Misconfigured) or (
                 isinstance(refusal, Unreachable) and outgoing.to is None
@@ -120,9 +125,35 @@ class Outbox:
             await self.problems.report(f"Cannot post in {place.channel}: {type(error).__name__}")
             return await self._undelivered(fence, outgoing, type(error).__name__)
 
+    async def _for_staff(self, fence: Fence, outgoing: Outgoing) -> Place:
+        main = self.platform.staff_channel
+        if await self.redis.hexists(fence.key, f"diverted:{outgoing.id}"):
+            return main
+        routed = main.model_copy(update={"channel": outgoing.channel or main.channel})
+        return await self._named(fence, outgoing.under) or routed
+
+    async def _divert(self, fence: Fence, outgoing: Outgoing, place: Place) -> bool:
+        """What a routed channel will not take goes to the main one, and its card follows."""
+        main = self.platform.staff_channel.channel
+        card = outgoing.under or outgoing.name
+        card_place = await self._named(fence, card)
+        if outgoing.to or (card_place or place).channel == main:
+            return False
+        commands: list[Command] = [("HSET", fence.key, f"diverted:{outgoing.id}", 1)]
+        if card and card_place:
+            gone = CardDeleted(id=f"diverted:{outgoing.id}").model_dump_json()
+            commands.append(("HDEL", fence.key, named_field(card)))
+            commands.append(("RPUSH", keys.inbox(fence.conversation), gone))
+        await fence.write(*commands)
+        return True
+
     async def _send(
         self, fence: Fence, outgoing: Outgoing, place: Place, ahead: Lookahead
     ) -> list[Command]:
+        if outgoing.file:
+            return await pass_file(self.platform, fence, outgoing, outgoing.file, place)
+        if outgoing.when_late and self.clock.now() - outgoing.written_at > LATE_AFTER:
+            outgoing = outgoing.model_copy(update={"content": outgoing.when_late})
         if posted := await self._already_posted(fence, outgoing, place):
             return self._remember(fence, outgoing, posted)
         if earlier := await self._named(fence, outgoing.name):
@@ -196,16 +227,14 @@ class Outbox:
         return posted
 
     async def _named(self, fence: Fence, name: str | None) -> Place | None:
-        stored = await self.redis.hget(fence.key, f"named:{name}") if name else None
-        return Place.model_validate_json(stored) if stored else None
+        return await named(self.redis, fence.conversation, name)
 
     def _remember(self, fence: Fence, outgoing: Outgoing, posted: Place) -> list[Command]:
         if outgoing.name is None:
             return []
-        named: Command = ("HSET", fence.key, f"named:{outgoing.name}", posted.model_dump_json())
-        is_card = outgoing.to is None
+        is_card = outgoing.to is None and outgoing.under is None
         return [
-            named,
+            ("HSET", fence.key, named_field(outgoing.name), posted.model_dump_json()),
             *(naming(fence.conversation, self.platform.alias(posted)) if is_card else []),
         ]
 

@@ -5,7 +5,7 @@ from typing import Protocol
 
 from baton.errors import BatonError
 from handover.messages import Outgoing
-from handover.places import Place
+from handover.places import File, Place
 
 
 class Gone(BatonError):
@@ -36,3 +36,6 @@ class Platform(Protocol):
 
     async def find(self, place: Place, outgoing: Outgoing, since: datetime) -> Place | None:
         """Look for a post whose outcome is unknown."""
+
+    async def copy_file(self, file: File, place: Place, comment: str) -> None:
+        """Refused says why not, in words for staff."""

@@ -37,6 +37,7 @@ class Sweep:
     wake: Callable[[str], Awaitable[None]]
     breakers: Sequence[Breaker]
     clock: Clock
+    weekly_post: Callable[[], Awaitable[None]]
     _reported: dict[str, int] = field(default_factory=dict)
 
     async def __call__(self) -> None:
@@ -50,6 +51,7 @@ class Sweep:
                 await self.redis.zrem(keys.WORK, conversation)
         for breaker in self.breakers:
             await self._report(breaker)
+        await self.weekly_post()
 
     async def _claim(self, key: str) -> list[str]:
         now = self.clock.now()

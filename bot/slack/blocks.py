@@ -1,74 +1,103 @@
-"""Draws the desk's messages and forms as Block Kit, within Slack's limits."""
+"""Draws the desk's messages as Block Kit, within Slack's limits."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
 from itertools import islice
 
-from baton.wording import clip
+from baton.wording import Wording, clip
 from bot.slack.api import Json
+from bot.slack.elements import SECTION, fitting, moment, mrkdwn, option, plain, section
 from bot.slack.markup import escape, link, to_mrkdwn
-from handover.messages import Button, Content, Form, Quote, in_pieces
+from handover.messages import Button, Content, Menu, Quote, Row
+from handover.places import Place
 
-SECTION = 3000
 FIELD = 700  # well under Slack's 2,000, so that ten of them fit in one message
 FIELDS_IN_A_SECTION = 10
 FALLBACK_BYTES = 3900
-CHOICES = ("choose", "mean")
-FORM = "form"
-FORM_FIELD = "typed"
+CHOICES = ("choose", "mean", "rate")
 
 
-def blocks(content: Content, conversation: str, links: list[str]) -> list[Json]:
-    drawn: list[Json] = []
-    if content.title:
-        drawn.append({"type": "header", "text": _plain(content.title, 150)})
-    drawn += map(_section, _fitting(content.text, to_mrkdwn, SECTION))
-    fields = (_mrkdwn(_field(label, value)) for label, value in content.fields.items())
-    while some := list(islice(fields, FIELDS_IN_A_SECTION)):
-        drawn.append({"type": "section", "fields": some})
-    for quote in content.quotes:
-        drawn += map(_section, _quoted(quote))
-    if content.link:
-        links = [link(content.link.url, clip(content.link.label, 200)), *links]
-    if small_print := [*filter(None, [_footer(content)]), *links]:
-        drawn.append({"type": "context", "elements": [_mrkdwn(text) for text in small_print]})
-    if content.buttons:
-        buttons = [_button(b, n, conversation) for n, b in enumerate(content.buttons)]
-        drawn.append({"type": "actions", "elements": buttons})
-    return drawn
+@dataclass(frozen=True)
+class Drawing:
+    workspace_url: str
+    say: Wording
+
+    def blocks(
+        self, content: Content, conversation: str = "", alerted: Sequence[str] = ()
+    ) -> list[Json]:
+        """`alerted` are the user ids of the content's mentions."""
+        drawn: list[Json] = []
+        if content.title:
+            drawn.append({"type": "header", "text": plain(content.title, 150)})
+        if alerted:
+            drawn.append(section(" ".join(f"<@{user}>" for user in alerted)))
+        drawn += map(section, fitting(content.text, to_mrkdwn, SECTION))
+        fields = (mrkdwn(_field(label, value)) for label, value in content.fields.items())
+        while some := list(islice(fields, FIELDS_IN_A_SECTION)):
+            drawn.append({"type": "section", "fields": some})
+        for quote in content.quotes:
+            drawn += map(section, _quoted(quote))
+        drawn += (self._row(row, conversation) for row in content.rows)
+        drawn += map(section, _steps(content.steps))
+        if small_print := [mrkdwn(text) for text in self._small_print(content) if text]:
+            drawn.append({"type": "context", "elements": small_print})
+        return [*drawn, *_actions(content, conversation)]
+
+    def _small_print(self, content: Content) -> Iterator[str]:
+        at = content.footer_time
+        yield f"{escape(content.footer)} · {moment(at)}" if at else escape(content.footer)
+        if content.link:
+            yield link(content.link.url, clip(content.link.label, 200))
+        if content.conversation:
+            yield link(self._address(content.conversation), self.say("label.conversation"))
+
+    def _row(self, row: Row, conversation: str) -> Json:
+        notes = [
+            escape(row.note),
+            f"{self.say('label.due')} {moment(row.due)}" if row.due else "",
+            link(self._address(row.place), row.link) if row.place else "",
+        ]
+        lines = [f"*{escape(row.heading)}*", escape(row.text), " · ".join(filter(None, notes))]
+        drawn = section("\n".join(filter(None, lines)))
+        if row.button:
+            drawn["accessory"] = _button(row.button, 0, row.conversation or conversation)
+        return drawn
+
+    def _address(self, place: Place) -> str:
+        """A permalink, made here since a list would need a call for each of its rows."""
+        message = f"/p{place.thread.replace('.', '')}" if place.thread else ""
+        return f"{self.workspace_url.rstrip('/')}/archives/{place.channel}{message}"
 
 
-def fallback(content: Content) -> str:
+def fallback(*contents: Content) -> str:
     """What notifications and screen readers get."""
-    parts = [
-        content.title,
-        content.text,
-        *(f"{label}: {value}" for label, value in content.fields.items()),
-        *(f"{quote.heading}: {quote.text}" for quote in content.quotes),
-        content.link.url if content.link else "",
-        content.footer,
-    ]
-    whole = escape("\n".join(filter(None, parts)))
+    whole = escape("\n".join(filter(None, (line for c in contents for line in _lines(c)))))
     cut = whole.encode()[:FALLBACK_BYTES].decode(errors="ignore")
     return whole if cut == whole else cut.rpartition("&")[0] if "&" in cut[-4:] else cut
 
 
-def modal(form: Form, private_metadata: str) -> Json:
-    field: Json = {"type": "plain_text_input", "action_id": FORM_FIELD, "multiline": form.multiline}
-    if form.value:
-        field["initial_value"] = form.value
-    label = _plain(form.label, 2000)
-    return {
-        "type": "modal",
-        "callback_id": FORM,
-        "private_metadata": private_metadata,
-        "title": _plain(form.title, 24),
-        "submit": _plain(form.submit, 24),
-        "blocks": [
-            _section(to_mrkdwn(clip(form.intro, 500))),
-            {"type": "input", "block_id": FORM_FIELD, "label": label, "element": field},
-        ],
-    }
+def _lines(content: Content) -> list[str]:
+    return [
+        content.title,
+        content.text,
+        *(f"{label}: {value}" for label, value in content.fields.items()),
+        *(f"{quote.heading}: {quote.text}" for quote in content.quotes),
+        *(f"{row.heading}: {row.text}" for row in content.rows),
+        *(line for _, line in content.steps),
+        content.link.url if content.link else "",
+        content.footer,
+    ]
+
+
+def _actions(content: Content, conversation: str) -> Iterator[Json]:
+    rows: dict[bool, list[Json]] = {False: [], True: []}
+    for position, button in enumerate(content.buttons):
+        rows[button.minor].append(_button(button, position, conversation))
+    if content.menu:
+        rows[True].insert(0, _menu(content.menu, conversation))
+    return ({"type": "actions", "elements": row} for row in rows.values() if row)
 
 
 def _button(button: Button, position: int, conversation: str) -> Json:
@@ -76,14 +105,27 @@ def _button(button: Button, position: int, conversation: str) -> Json:
         "type": "button",
         # Ids must differ within a block, and only choices come several to a message.
         "action_id": f"{button.verb}:{position}" if button.verb in CHOICES else button.verb,
-        "text": _plain(button.label, 75),
-        "value": json.dumps([conversation, button.item, button.version]),
+        "text": plain(button.label, 75),
+        "value": _value(button, conversation),
     }
     return drawn | {"style": button.style} if button.style else drawn
 
 
+def _menu(menu: Menu, conversation: str) -> Json:
+    return {
+        "type": "static_select",
+        "action_id": menu.options[0].verb,
+        "placeholder": plain(menu.label, 150),
+        "options": [option(each.label, _value(each, conversation)) for each in menu.options],
+    }
+
+
+def _value(button: Button, conversation: str) -> str:
+    return json.dumps([conversation, button.item, button.version])
+
+
 def _field(label: str, value: str) -> str:
-    first, *rest = _fitting(value, to_mrkdwn, FIELD) or [""]
+    first, *rest = fitting(value, to_mrkdwn, FIELD) or [""]
     return f"*{escape(label)}*\n{first}{'…' if rest else ''}"
 
 
@@ -94,36 +136,16 @@ def _quoted(quote: Quote) -> Iterator[str]:
         return "\n".join(f">{line}" for line in to_mrkdwn(text.strip()).splitlines())
 
     heading = f"*{escape(clip(quote.heading, 200))}*\n"
-    for piece in _fitting(quote.text, draw, SECTION - len(heading)) or [""]:
+    for piece in fitting(quote.text, draw, SECTION - len(heading)) or [""]:
         yield heading + piece
 
 
-def _footer(content: Content) -> str:
-    if (at := content.footer_time) is None:
-        return escape(content.footer)
-    when = (
-        f"<!date^{int(at.timestamp())}^{{date_short_pretty}} at {{time}}|{at:%d %b %Y %H:%M} UTC>"
-    )
-    return f"{escape(content.footer)} · {when}"
-
-
-def _fitting(text: str, draw: Callable[[str], str], limit: int) -> list[str]:
-    """Draw the text in pieces that each fit. It is cut before drawing, so no markup is split."""
-    if len(drawn := draw(text)) <= limit:
-        return [drawn] if drawn.strip() else []
-    halves = in_pieces(text, max(1, min(len(text) * limit // len(drawn), len(text) - 1)))
-    return [piece for half in halves for piece in _fitting(half, draw, limit)]
-
-
-def _section(text: str) -> Json:
-    return {"type": "section", "text": _mrkdwn(text)}
-
-
-def _mrkdwn(text: str) -> Json:
-    # Without `verbatim`, Slack would turn a typed @here into a mention.
-    return {"type": "mrkdwn", "text": text, "verbatim": True}
-
-
-def _plain(text: str, limit: int) -> Json:
-    """Whether Slack decodes entities here is not documented, so the text needs none."""
-    return {"type": "plain_text", "text": clip(text.replace("<", "‹").replace(">", "›"), limit)}
+def _steps(steps: Sequence[tuple[float, str]]) -> list[str]:
+    sections: list[str] = []
+    for at, what in steps:
+        line = f"{moment(datetime.fromtimestamp(at, UTC))} · {escape(what)}"
+        if sections and len(sections[-1]) + len(line) < SECTION:
+            sections[-1] += f"\n{line}"
+        else:
+            sections.append(line)
+    return sections

@@ -1,6 +1,9 @@
-"""Who people are. Staff are the members of the staff channel who belong to our own workspace."""
+"""Who people are. Staff are the members of the staff channels who belong to our own workspace."""
 
 import asyncio
+import re
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from time import monotonic
 from typing import Self
@@ -9,7 +12,7 @@ import structlog
 from cachetools import TTLCache
 from slack_sdk.web.async_client import AsyncWebClient
 
-from baton.errors import NotFound, Refused, SetupError, Unavailable
+from baton.errors import BatonError, NotFound, Refused, SetupError, Unavailable
 from baton.people import Person
 from baton.wording import clip
 from bot.runtime.platform import Misconfigured, Unreachable
@@ -19,6 +22,11 @@ from handover.places import Place
 log = structlog.get_logger()
 PROFILE_SECONDS = 60
 STAFF_SECONDS = 30
+NAMES_SECONDS = 3600
+INVITE = (
+    "Use the id from the foot of the channel's details, and invite the app to the channel with "
+    "/invite @Baton."
+)
 
 
 def person_id(user_id: str) -> str:
@@ -34,24 +42,36 @@ class Installation:
     bot_user: str
     team: str
     enterprise: str | None
+    url: str
 
 
 class Directory:
-    def __init__(self, client: AsyncWebClient, installation: Installation, staff_channel: str):
+    def __init__(
+        self, client: AsyncWebClient, installation: Installation, staff_channels: tuple[str, ...]
+    ):
+        """The main staff channel comes first."""
         self.installation = installation
         self._client = client
-        self._staff_channel = staff_channel
+        self._staff_channels = staff_channels
+        self._names: TTLCache[str, str] = TTLCache(10_000, NAMES_SECONDS)
         self._profiles: TTLCache[str, Json] = TTLCache(10_000, PROFILE_SECONDS)
-        self._staff: set[str] = set()
+        self._staff: dict[str, set[str]] = {}  # by channel
         self._staff_read_at = float("-inf")
         self._reading_staff = asyncio.Lock()
 
     @classmethod
-    async def open(cls, client: AsyncWebClient, staff: str, support: tuple[str, ...]) -> Self:
+    async def open(
+        cls, client: AsyncWebClient, staff: tuple[str, ...], support: tuple[str, ...]
+    ) -> Self:
         """Check the token and the channels, so that a wrong one stops the start."""
         try:
             own = await read(client.auth_test())
-            installation = Installation(own["user_id"], own["team_id"], own.get("enterprise_id"))
+            installation = Installation(
+                own["user_id"],
+                own["team_id"],
+                own.get("enterprise_id"),
+                own.get("url") or "https://slack.com/",
+            )
             directory = cls(client, installation, staff)
             await directory._check_channels(support)
         except Misconfigured as fault:
@@ -74,7 +94,7 @@ class Directory:
             id=person_id,
             name=clip(" ".join(name.split()), 80),
             email=profile.get("email") or None,
-            is_staff=may_be_staff and user in await self._staff_members(fresh),
+            is_staff=may_be_staff and user in await self._everyone_on_staff(fresh),
             is_bot=is_bot,
         )
 
@@ -87,6 +107,35 @@ class Directory:
         except (Refused, Unreachable, Misconfigured, Unavailable):
             return []  # some apps may read a thread only once a minute
         return list(dict.fromkeys(person_id(line["user"]) for line in said if "user" in line))
+
+    async def members(self, staff_channel: str | None) -> list[str]:
+        await self._everyone_on_staff(fresh=False)
+        main = self._staff[self._staff_channels[0]]
+        return [person_id(user) for user in self._staff.get(staff_channel or "", main)]
+
+    def was_staff(self, user: str) -> bool:
+        """When last read. It costs no call, and must not be used to permit anything."""
+        return any(user in members for members in self._staff.values())
+
+    async def users_named(self, names: Iterable[str]) -> list[str]:
+        """The ids of staff, as baton.toml names them. A card must not wait for these."""
+        found = []
+        for name in names:
+            with suppress(BatonError):
+                found.append(await self._with_address(name) if "@" in name else user_id(name))
+        return [user for user in dict.fromkeys(found) if re.fullmatch(r"[A-Z0-9_]+", user)]
+
+    async def channel_name(self, channel: str) -> str:
+        if channel not in self._names:
+            self._names[channel] = (await self._about(channel)).get("name") or "channel"
+        return self._names[channel]
+
+    async def _with_address(self, email: str) -> str:
+        if email not in self._names:
+            staff = await self._everyone_on_staff(fresh=False)
+            people = [await self.person(person_id(user)) for user in sorted(staff)]
+            self._names[email] = next((user_id(p.id) for p in people if p.has_address(email)), "")
+        return self._names[email]
 
     async def _user(self, user: str) -> Json:
         if (known := self._profiles.get(user)) is None:
@@ -103,22 +152,25 @@ class Directory:
         at_home = user.get("team_id") == self.installation.team or same_enterprise
         return at_home and not user.get("is_stranger")
 
-    async def _staff_members(self, fresh: bool) -> set[str]:
+    async def _everyone_on_staff(self, fresh: bool) -> set[str]:
         no_older_than = monotonic() - (0 if fresh else STAFF_SECONDS)
-        if self._staff_read_at >= no_older_than:
-            return self._staff
-        async with self._reading_staff:
-            if self._staff_read_at < no_older_than:
-                began = monotonic()
-                try:
-                    self._staff = await self._members(self._staff_channel)
-                except Unreachable:
-                    pass  # the outbox reports it, and customers are still served
-                except Unavailable:
-                    if fresh:
-                        raise
-                self._staff_read_at = began
-        return self._staff
+        if self._staff_read_at < no_older_than:
+            async with self._reading_staff:
+                if self._staff_read_at < no_older_than:
+                    began = monotonic()
+                    await self._read_staff(fresh)
+                    self._staff_read_at = began
+        return set().union(*self._staff.values())
+
+    async def _read_staff(self, fresh: bool) -> None:
+        for channel in self._staff_channels:
+            try:
+                self._staff[channel] = await self._members(channel)
+            except Unreachable:
+                pass  # the outbox reports it, and customers are still served
+            except Unavailable:
+                if fresh:
+                    raise
 
     async def _members(self, channel: str) -> set[str]:
         members: set[str] = set()
@@ -131,27 +183,29 @@ class Directory:
             if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
                 return members
 
-    async def _check_channels(self, support: tuple[str, ...]) -> None:
-        fix = (
-            "Use the id from the foot of the channel's details, and invite the app to the "
-            "channel with /invite @Baton."
-        )
+    async def _check_staff_channel(self, channel: str, setting: str) -> None:
         try:
-            self._staff = await self._members(self._staff_channel)
+            self._staff[channel] = await self._members(channel)
         except Unreachable as fault:
-            raise SetupError(f"BATON_STAFF_CHANNEL cannot be read ({fault}). {fix}") from None
-        staff = await self._about(self._staff_channel)
+            raise SetupError(f"{setting} cannot be read ({fault}). {INVITE}") from None
+        staff = await self._about(channel)
         if staff.get("is_member") is False:
-            raise SetupError(f"BATON_STAFF_CHANNEL cannot be read (not_in_channel). {fix}")
+            raise SetupError(f"{setting} cannot be read (not_in_channel). {INVITE}")
         if staff.get("is_ext_shared"):
             raise SetupError(
-                "BATON_STAFF_CHANNEL is shared with another organisation, which could read every "
-                "card. Give staff a private channel of their own."
+                f"{setting} is shared with another organisation, which could read every card. "
+                "Give staff a private channel of their own."
             )
         if staff.get("is_private") is False:
-            log.warning("BATON_STAFF_CHANNEL is public, so anyone who joins it can approve refunds")
+            log.warning(f"{setting} is public, so anyone who joins it can approve refunds")
+
+    async def _check_channels(self, support: tuple[str, ...]) -> None:
+        main, *routed = self._staff_channels
+        await self._check_staff_channel(main, "BATON_STAFF_CHANNEL")
+        for channel in routed:
+            await self._check_staff_channel(channel, f"baton.toml: routes: {channel}")
         unreadable = [c for c in support if (await self._about(c)).get("is_member") is False]
-        problem = f"BATON_SUPPORT_CHANNELS: {', '.join(unreadable)} cannot be read. {fix}"
+        problem = f"BATON_SUPPORT_CHANNELS: {', '.join(unreadable)} cannot be read. {INVITE}"
         if support and len(unreadable) == len(support):
             raise SetupError(problem)
         if unreadable:  # one closed channel must not keep the others waiting

@@ -1,27 +1,33 @@
-"""Buttons, forms and the slash command."""
+"""Buttons, forms, the slash command and the Home tab."""
 
 import json
 from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 
+from aiohttp import ClientError
 from pydantic import TypeAdapter, ValidationError
 from slack_sdk.web.async_client import AsyncWebClient
+from slack_sdk.webhook.async_client import AsyncWebhookClient
 
-from baton.errors import Refused, Unavailable
+from baton.errors import BatonError, Refused, Unavailable
 from baton.model import Value
 from baton.wording import Wording
 from bot.runtime.inbox import Inbox
+from bot.runtime.platform import Unreachable
 from bot.slack.api import PLATFORM, Json, write
-from bot.slack.blocks import FORM_FIELD, blocks, fallback, modal
-from bot.slack.directory import Directory, person_id
-from bot.slack.markup import escape, storable, to_plain
+from bot.slack.directory import person_id, user_id
+from bot.slack.home import HOME, Home
+from bot.slack.markup import escape, to_plain
+from bot.slack.modals import filled_in, modal
 from handover.events import Clicked
 from handover.forms import FORM_VERBS, check_form, form_for
 from handover.messages import Content
-from handover.refusal import NotAllowed
+from handover.options import TeamOptions
+from handover.overview import OVERVIEW_VERBS
+from handover.people import People
 from handover.places import Place
-from handover.status import StatusAnswers
+from handover.refusal import NotAllowed
 from handover.store import TicketStore
 from handover.ticket import Ticket
 
@@ -39,70 +45,80 @@ class OpenForm(Value):
 class Interactions:
     inbox: Inbox
     tickets: TicketStore
-    status: StatusAnswers
-    directory: Directory
+    home: Home
+    people: People
+    team: TeamOptions
     client: AsyncWebClient
     say: Wording
 
     async def click(self, body: Json) -> None:
-        action, user = body["actions"][0], body["user"]["id"]
-        container, message = body.get("container") or {}, body.get("message") or {}
-        channel = container.get("channel_id") or body["channel"]["id"]
-        # A card's own thread is not where its reader is looking.
-        thread = container.get("thread_ts") or message.get("thread_ts")
-        in_thread = thread != (container.get("message_ts") or message.get("ts"))
-        place = Place(platform=PLATFORM, channel=channel, thread=thread if in_thread else None)
+        action, place, by = body["actions"][0], _pressed_at(body), person_id(body["user"]["id"])
+        value = (action.get("selected_option") or action).get("value", "")
         try:
-            conversation, item, version = BUTTON_VALUE.validate_json(action.get("value", ""))
+            conversation, item, version = BUTTON_VALUE.validate_json(value)
             click = Clicked(
                 id=_click_id(body, action),
-                by=person_id(user),
+                by=by,
                 place=place,
                 verb=action["action_id"].partition(":")[0],
                 item=item,
                 version=version,
             )
-            if click.verb in FORM_VERBS:
+            if click.verb in OVERVIEW_VERBS:
+                await self._redraw(click, body.get("response_url"))
+            elif click.verb in FORM_VERBS:
                 await self._open_form(conversation, click, body["trigger_id"])
             elif not await self.inbox.add_to(conversation, click):
                 raise NotAllowed(self.say("refusal.old_button"))
         except ValidationError:
-            await self._whisper(place, user, self.say("refusal.old_button"))
+            await self._whisper(place, by, self.say("refusal.old_button"))
         except NotAllowed as refusal:
-            await self._whisper(place, user, str(refusal))
+            await self._whisper(place, by, str(refusal))
 
     async def submit(self, body: Json) -> Json:
-        view = body["view"]
-        form = OpenForm.model_validate_json(view["private_metadata"])
-        typed = storable(view["state"]["values"][FORM_FIELD][FORM_FIELD].get("value") or "")
+        view, by = body["view"], person_id(body["user"]["id"])
+        form, values = OpenForm.model_validate_json(view["private_metadata"]), filled_in(view)
         # The same form submitted twice is one event, unless it was mended in between.
-        digest = sha256(f"{body['user']['id']} {typed}".encode()).hexdigest()[:12]
-        submitted = {"id": f"{form.click.id}:{digest}", "by": person_id(body["user"]["id"])}
-        click = Clicked(**form.click.model_dump() | submitted | {"typed": typed.strip()})
+        digest = sha256(json.dumps([by, values], sort_keys=True).encode()).hexdigest()[:12]
+        submitted = {"id": f"{form.click.id}:{digest}", "by": by, "values": values}
+        click = Clicked(**form.click.model_dump() | submitted)
         try:
             check_form(await self._ticket(form.conversation), click, self.say)
         except NotAllowed as refusal:
-            return {"response_action": "errors", "errors": {FORM_FIELD: str(refusal)}}
+            field = refusal.field if refusal.field in values else next(iter(values))
+            return {"response_action": "errors", "errors": {field: str(refusal)}}
         await self.inbox.add_to(form.conversation, click)
         return {}
 
     async def command(self, body: Json) -> Json:
-        """It only reads, so the answer goes back in the acknowledgement."""
-        person = await self.directory.person(
-            person_id(body["user_id"]), fresh=bool(body.get("text"))
-        )
-        answer = await self.status.to_command(person, to_plain(body.get("text", ""), {}))
-        content = Content(text=answer)
-        drawn = {"text": fallback(content), "blocks": blocks(content, "", [])}
-        return {"response_type": "ephemeral", **drawn}
+        """It is quick, so the answer goes back in the acknowledgement."""
+        person = await self.people.person(person_id(body["user_id"]), fresh=True)
+        parts = await self.home.overview.to_command(person, to_plain(body.get("text", ""), {}))
+        return {"response_type": "ephemeral", **self.home.as_message(parts)}
+
+    async def open_home(self, user: str) -> None:
+        # Slack would retry for minutes, by when nobody is looking.
+        with suppress(BatonError):
+            await self.home.show(person_id(user))
+
+    async def _redraw(self, click: Clicked, response_url: str | None) -> None:
+        person, overview = await self.people.person(click.by, fresh=True), self.home.overview
+        await overview.note_presence(person, click.verb)
+        if click.place == HOME or response_url is None:
+            await self.home.publish(person, await overview.home(person))
+            return
+        message = self.home.as_message(await overview.to_command(person, ""))
+        webhook = AsyncWebhookClient(response_url, session=self.client.session, retry_handlers=[])
+        with suppress(ClientError, TimeoutError):  # pressing again does no harm
+            await webhook.send(replace_original=True, **message)
 
     async def _open_form(self, conversation: str, click: Clicked, trigger_id: str) -> None:
         """Here and not in the worker, since the trigger lasts three seconds."""
         try:
-            person = await self.directory.person(click.by, fresh=True)
+            person = await self.people.person(click.by, fresh=True)
         except Unavailable:
             raise NotAllowed(self.say("refusal.try_again")) from None
-        form = form_for(await self._ticket(conversation), click, person, self.say)
+        form = form_for(await self._ticket(conversation), click, person, self.team, self.say)
         kept = OpenForm(conversation=conversation, click=click).model_dump_json()
         await write(self.client.views_open(trigger_id=trigger_id, view=modal(form, kept)))
 
@@ -112,13 +128,26 @@ class Interactions:
             raise NotAllowed(self.say("refusal.old_button"))
         return ticket
 
-    async def _whisper(self, place: Place, user: str, text: str) -> None:
-        with suppress(Refused):  # they have left the channel
-            await write(
-                self.client.chat_postEphemeral(
-                    channel=place.channel, thread_ts=place.thread, user=user, text=escape(text)
-                )
-            )
+    async def _whisper(self, place: Place, person: str, text: str) -> None:
+        if place == HOME:
+            await self.home.show(person, Content(text=text))
+            return
+        call = self.client.chat_postEphemeral(
+            channel=place.channel, thread_ts=place.thread, user=user_id(person), text=escape(text)
+        )
+        with suppress(Refused, Unreachable):  # they or Baton are not in the channel
+            await write(call)
+
+
+def _pressed_at(body: Json) -> Place:
+    container, message = body.get("container") or {}, body.get("message") or {}
+    if container.get("type") == "view":
+        return HOME
+    channel = container.get("channel_id") or body["channel"]["id"]
+    # A card's own thread is not where its reader is looking.
+    thread = container.get("thread_ts") or message.get("thread_ts")
+    in_thread = thread != (container.get("message_ts") or message.get("ts"))
+    return Place(platform=PLATFORM, channel=channel, thread=thread if in_thread else None)
 
 
 def _click_id(body: Json, action: Json) -> str:

@@ -14,9 +14,9 @@ from slack_sdk.web.async_client import AsyncWebClient
 from baton.errors import BatonError, SetupError
 from bot.runtime.platform import Misconfigured
 from bot.slack.api import Json, read
-from bot.slack.blocks import FORM
 from bot.slack.interactions import Interactions
 from bot.slack.messages import MessageIntake
+from bot.slack.modals import FORM
 
 log = structlog.get_logger()
 
@@ -26,6 +26,8 @@ def bolt_app(
 ) -> AsyncApp:
     async def answer_to(body: Json) -> Json:
         match body:
+            case {"event": {"type": "app_home_opened", "tab": "home", "user": str(user)}}:
+                await interactions.open_home(user)
             case {"type": "event_callback", "event": dict(event)}:
                 await messages(event)
             case {"type": "url_verification", "challenge": challenge}:

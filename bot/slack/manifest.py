@@ -7,6 +7,8 @@ SCOPES = {
     "channels:read": "list the members of a public staff channel",
     "chat:write": "post and update messages",
     "commands": "/ticket-status",
+    "files:read": "fetch a file to pass it on",
+    "files:write": "pass a file on",
     "groups:history": "hear private channels",
     "groups:read": "list the members of a private staff channel",
     "im:history": "hear direct messages",
@@ -31,14 +33,23 @@ def manifest(base_url: str | None) -> dict[str, Any]:
             "description": "Answers, order changes and a person when you need one",
         },
         "features": {
-            "app_home": {"messages_tab_enabled": True, "messages_tab_read_only_enabled": False},
+            "app_home": {
+                "home_tab_enabled": True,
+                "messages_tab_enabled": True,
+                "messages_tab_read_only_enabled": False,
+            },
             "bot_user": {"display_name": "Baton", "always_online": True},
             "slash_commands": [command | ({"url": url} if url else {})],
         },
         "oauth_config": {"scopes": {"bot": list(SCOPES)}},
         "settings": {
             "event_subscriptions": {
-                "bot_events": ["message.channels", "message.groups", "message.im"],
+                "bot_events": [
+                    "app_home_opened",
+                    "message.channels",
+                    "message.groups",
+                    "message.im",
+                ],
                 **request_url,
             },
             "interactivity": {"is_enabled": True, **request_url},

@@ -5,11 +5,16 @@ from collections.abc import Mapping
 
 _BRACKETS = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _MENTION = re.compile(r"<@([A-Z0-9]+)(?:\|[^<>]*)?>")
+_BARE_CHANNEL = re.compile(r"<#([A-Z0-9]+)\|?>")
 _URL = re.compile(r"https?://[^\s<>|]*[^\s<>|.,;:!?'\")\]”’…*_~`]")
 
 
 def mentioned(text: str) -> list[str]:
     return list(dict.fromkeys(_MENTION.findall(text)))
+
+
+def unnamed_channels(text: str) -> list[str]:
+    return list(dict.fromkeys(_BARE_CHANNEL.findall(text)))
 
 
 def to_plain(text: str, names: Mapping[str, str]) -> str:
@@ -21,9 +26,9 @@ def to_plain(text: str, names: Mapping[str, str]) -> str:
             name = names.get(target[1:], label or "someone")
             return f"@{escape(name)}" if name else ""
         if target.startswith("#"):
-            return f"#{label or 'channel'}"
+            return f"#{label or escape(names.get(target[1:], 'channel'))}"
         if target.startswith("!"):
-            return label or "@" + target[1:].partition("^")[0]
+            return label or "@" + target[1:].partition("^")[0].replace("subteam", "team")
         address = target.removeprefix("mailto:").removeprefix("tel:")
         if label in (None, "", address) or target.startswith("tel:"):
             return label or address

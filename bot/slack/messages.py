@@ -3,27 +3,29 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 
 from slack_sdk.web.async_client import AsyncWebClient
 
 from baton.errors import BatonError, Refused
 from baton.wording import Wording
-from bot.runtime.inbox import Inbox
+from bot.runtime.inbox import Inbox, Run
 from bot.runtime.outbox import Outbox
 from bot.runtime.platform import Misconfigured, Unreachable
 from bot.runtime.rate import RateLimit
 from bot.slack.api import PLATFORM, Json, read, write
-from bot.slack.directory import Directory, person_id
-from bot.slack.markup import mentioned, to_plain
+from bot.slack.directory import Directory, person_id, user_id
+from bot.slack.files import attached
+from bot.slack.markup import mentioned, to_plain, unnamed_channels
 from bot.slack.sender import alias, mark_of
-from handover.events import CardDeleted, StaffTalk, Written
+from handover.events import CardDeleted, Deleted, Edited, StaffTalk, Written
 from handover.lookahead import reply_in
+from handover.options import DeskOptions
 from handover.places import Place
 
 BY_A_PERSON = (None, "thread_broadcast", "file_share", "me_message")
 SLACKBOT = "USLACKBOT"
-NAMES_LOOKED_UP = 5
+NAMES_LOOKED_UP = 10
 # Slack must be answered within three seconds, so nothing optional may take longer than this.
 OPTIONAL_SECONDS = 1
 
@@ -36,7 +38,8 @@ class MessageIntake:
     directory: Directory
     client: AsyncWebClient
     support_channels: tuple[str, ...]
-    staff_channel: str
+    staff_channels: tuple[str, ...]
+    options: DeskOptions
     say: Wording
 
     async def __call__(self, event: Json) -> None:
@@ -44,18 +47,49 @@ class MessageIntake:
             return
         channel, user = event["channel"], event.get("user")
         if deleted := _deleted(event):
-            if channel == self.staff_channel:
-                gone = CardDeleted(id=f"{PLATFORM}:{channel}:{deleted}:deleted")
-                await self.inbox.add_at(alias(_place(channel, deleted)), gone, creates=False)
-        elif event.get("bot_id") or user == self.directory.installation.bot_user:
+            await self._deletion(event, deleted)
+        elif event.get("subtype") == "message_changed":
+            await self._edit(event)
+        elif event.get("bot_id") or user == self._bot:
             if (mark := mark_of(event)) and "conversation" in mark and "id" in mark:
                 posted = _place(channel, event["ts"])
                 await self.outbox.note_echo(mark["conversation"], mark["id"], posted)
         elif event.get("subtype") in BY_A_PERSON and user and user != SLACKBOT:
-            if channel == self.staff_channel:
+            if channel in self.staff_channels:
                 await self._from_staff_channel(event)
             elif channel in self.support_channels or event.get("channel_type") == "im":
                 await self._from_support(event)
+
+    async def _edit(self, event: Json) -> None:
+        channel, before = event["channel"], event.get("previous_message") or {}
+        after = (event.get("message") or {}) | {"channel": channel}
+        # A new reply or a link's preview changes a message too.
+        if after.get("bot_id") or not after.get("user") or after.get("text") == before.get("text"):
+            return
+        edit = Edited(
+            id=f"{_identity(after)}:edited:{event.get('ts')}",
+            by=person_id(after["user"]),
+            message=_identity(after),
+            text=(await self._read(after))[0],
+        )
+        await self.inbox.add_revision(edit)
+        await self._warn_of_no_effect(channel, before, after)
+
+    async def _deletion(self, event: Json, ts: str) -> None:
+        channel = event["channel"]
+        message = _identity({"channel": channel, "ts": ts})
+        if await self.inbox.add_revision(Deleted(id=f"{message}:deleted", message=message)):
+            await self._warn_of_no_effect(channel, event.get("previous_message") or {})
+        elif channel in self.staff_channels:
+            gone = CardDeleted(id=f"{message}:deleted")
+            await self.inbox.add_at(alias(_place(channel, ts)), gone, creates=False)
+
+    async def _warn_of_no_effect(self, channel: str, *versions: Json) -> None:
+        """Staff must not think that they have mended what the customer reads."""
+        orders = [version for version in versions if self._is_an_order(version)]
+        if channel in self.staff_channels and orders:
+            with suppress(BatonError, TimeoutError):
+                await self._whisper(orders[0] | {"channel": channel}, "refusal.already_sent")
 
     async def _from_support(self, event: Json) -> None:
         channel, direct = event["channel"], event.get("channel_type") == "im"
@@ -72,39 +106,55 @@ class MessageIntake:
             direct=direct,
             to_bot=to_bot,
             thread_author=person_id(thread_author) if thread_author else None,
-            files=len(event.get("files") or ()),
+            starts_thread=not direct and place.thread == event["ts"],
+            files=attached(event),
             over_limit=await self.rate.excess(author, _identity(event)),
         )
-        home = _place(channel, None) if direct else place
-        await self.inbox.add_at(alias(home), written, creates=True)
+        await self.inbox.add_at(
+            alias(_place(channel, None) if direct else place),
+            written,
+            creates=direct or to_bot or not self.options.only_when_mentioned,
+            run=self._run(written),
+        )
+
+    def _run(self, message: Written) -> Run | None:
+        gap = timedelta(seconds=self.options.group_seconds)
+        # An announcement is no part of its author's own request.
+        if not (gap and message.starts_thread) or self.directory.was_staff(user_id(message.by)):
+            return None
+        return Run(f"{message.place.channel}:{message.by}", message.sent_at, gap)
 
     async def _from_staff_channel(self, event: Json) -> None:
         place = _place(event["channel"], event.get("thread_ts"))
         text, _ = await self._read(event)
-        # Only a message that begins with the mention is an order; any other is private talk.
-        to_bot = (
-            (event.get("text") or "").lstrip().startswith((f"<@{self._bot}>", f"<@{self._bot}|"))
-        )
         talk = StaffTalk(
             id=_identity(event),
             by=person_id(event["user"]),
             place=place,
             text=text,
-            to_bot=to_bot,
-            files=len(event.get("files") or ()),
+            to_bot=self._is_an_order(event),
+            files=attached(event),
         )
         stored = place.thread and await self.inbox.add_at(alias(place), talk, creates=False)
         if not stored and event.get("parent_user_id") == self._bot:
             conversation = await self._posted_for(place)
             stored = conversation and await self.inbox.add_to(conversation, talk)
-        if not stored and reply_in(talk):
-            refusal = self.client.chat_postEphemeral(
-                channel=place.channel,
-                thread_ts=place.thread,
-                user=event["user"],
-                text=self.say("refusal.not_a_card"),
-            )
-            await asyncio.wait_for(write(refusal), OPTIONAL_SECONDS)
+        if not stored and reply_in(talk) is not None:
+            await self._whisper(event, "refusal.not_a_card")
+
+    def _is_an_order(self, message: Json) -> bool:
+        """Only a message that begins with the mention is one; any other is private talk."""
+        text: str = (message.get("text") or "").lstrip()
+        return text.startswith((f"<@{self._bot}>", f"<@{self._bot}|"))
+
+    async def _whisper(self, message: Json, key: str) -> None:
+        call = self.client.chat_postEphemeral(
+            channel=message["channel"],
+            thread_ts=message.get("thread_ts"),
+            user=message["user"],
+            text=self.say(key),
+        )
+        await asyncio.wait_for(write(call), OPTIONAL_SECONDS)
 
     async def _posted_for(self, card: Place) -> str | None:
         """Staff can see a card before its worker has recorded it, so its own mark must tell."""
@@ -124,7 +174,10 @@ class MessageIntake:
         with suppress(BatonError, TimeoutError):
             async with asyncio.timeout(OPTIONAL_SECONDS):
                 for user in [user for user in users if user != self._bot][:NAMES_LOOKED_UP]:
-                    names[user] = (await self.directory.person(person_id(user))).name
+                    if (name := (await self.directory.person(person_id(user))).name) != user:
+                        names[user] = name
+                for channel in unnamed_channels(raw)[:NAMES_LOOKED_UP]:
+                    names[channel] = await self.directory.channel_name(channel)
         return to_plain(raw, names), self._bot in users
 
     @property

@@ -1,20 +1,20 @@
 """Posts, replaces and looks up messages for the outbox."""
 
-from contextlib import suppress
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from slack_sdk.web.async_client import AsyncWebClient
 
-from baton.errors import BatonError, Refused
-from baton.wording import Wording
+from baton.errors import Refused
 from bot.runtime.platform import Misconfigured, Unreachable
 from bot.slack.api import PLATFORM, Json, read, write
-from bot.slack.blocks import blocks, fallback
-from bot.slack.directory import user_id
-from bot.slack.markup import link
-from handover.messages import Outgoing
-from handover.places import Place
+from bot.slack.blocks import Drawing, fallback
+from bot.slack.directory import Directory, user_id
+from bot.slack.files import Files
+from bot.slack.home import HOME
+from handover.messages import Content, Outgoing
+from handover.places import File, Place
 
 POSTED = "baton_message"  # the type of the metadata that marks our posts
 CLOCKS_DIFFER = timedelta(minutes=2)
@@ -33,12 +33,18 @@ def mark_of(message: Json) -> Json | None:
 class SlackSender:
     client: AsyncWebClient
     staff_channel: Place
-    say: Wording
+    directory: Directory
+    drawing: Drawing
+    files: Files
+    show_home: Callable[[str, Content], Awaitable[None]]  # to a person, under a notice
 
     def alias(self, place: Place) -> str:
         return alias(place)
 
     async def post(self, place: Place, outgoing: Outgoing, conversation: str) -> Place:
+        if outgoing.only_for and place == HOME:
+            await self.show_home(outgoing.only_for, outgoing.content)
+            return place
         message = await self._drawn(outgoing, conversation)
         message |= {"channel": place.channel, "thread_ts": place.thread}
         if outgoing.only_for:
@@ -48,6 +54,7 @@ class SlackSender:
         posted = await write(
             self.client.chat_postMessage(
                 metadata={"event_type": POSTED, "event_payload": mark},
+                reply_broadcast=(outgoing.loud and place.thread is not None) or None,
                 unfurl_links=False,
                 unfurl_media=False,
                 **message,
@@ -81,16 +88,11 @@ class SlackSender:
                 return place.model_copy(update={"thread": message["ts"]})
         return None
 
+    async def copy_file(self, file: File, place: Place, comment: str) -> None:
+        await self.files.copy(file, place, comment)
+
     async def _drawn(self, outgoing: Outgoing, conversation: str) -> Json:
         content = outgoing.content
-        links = await self._links_to(content.conversation) if content.conversation else []
-        drawn = {"text": fallback(content), "blocks": blocks(content, conversation, links)}
-        return drawn | {"parse": "none"}
-
-    async def _links_to(self, place: Place) -> list[str]:
-        url = f"https://slack.com/app_redirect?channel={place.channel}"
-        if place.thread:
-            with suppress(BatonError):  # the card matters more than an exact link
-                call = self.client.chat_getPermalink(channel=place.channel, message_ts=place.thread)
-                url = (await read(call)).get("permalink") or url
-        return [link(url, self.say("label.conversation"))]
+        alerted = await self.directory.users_named(content.mentions)
+        blocks = self.drawing.blocks(content, conversation, alerted)
+        return {"text": fallback(content), "blocks": blocks, "parse": "none"}

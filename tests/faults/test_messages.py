@@ -77,7 +77,7 @@ async def test_odd_messages_still_get_a_reply(world):
     for odd in (
         {"text": "\ud83d\x00 {0} %s"},
         {"text": ""},
-        {"text": "", "subtype": "file_share", "files": [{}]},
+        {"text": "", "subtype": "file_share", "files": [{"id": "F1"}]},
     ):
         chat = world.chat()
         await post_signed(world, event(await chat.post("x", deliver=False), **odd))

@@ -167,7 +167,9 @@ async def test_a_write_that_keeps_failing_is_shown_to_staff_and_can_be_withdrawn
     await world.hurry(world.cards)
     await world.settle()
 
-    assert "I've withdrawn" in (await chat.say("never mind")).shown
+    await chat.post("never mind")
+    await world.settle()
+    assert any("I've withdrawn" in reply.shown for reply in chat.replies)
     world.mend_shop()
     await world.skip(hours=1)
     assert world.paid == []

@@ -21,7 +21,7 @@ def card(world, chat):
 
 async def test_the_card_holds_all_that_a_decision_needs(world, chat, card):
     assert world.paid == []
-    assert card.buttons == ["approve", "edit", "reject"]
+    assert card.buttons == ["approve", "edit", "reject", "reject_with_reason"]
     for fact in (
         ticket_in(chat.last),
         "Ana Silva (ana@example.com)",

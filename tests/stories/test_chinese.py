@@ -11,11 +11,6 @@ from tests.support.office import SAM
 from tools.chinese import count_han
 
 SCRIPTS = ("zh_Hans", "zh_Hant")
-STAFF_TABLES = {
-    *("impossible", "form", "approval", "approval_title", "approval_news", "act", "stage"),
-    *("handover_title", "summary", "reason", "intent", "tried", "label", "alert"),
-}
-MIXED_TABLES = {"handover", "refusal", "button", "order"}
 DATE = r"\d{4}年\d+月\d+日"
 # Names, references and a currency's sign are the same in every language.
 _AS_WRITTEN = re.compile(r"Sam Rivera|1Z\w+|T-\d+|r_\d+|US\$", re.ASCII)
@@ -59,15 +54,10 @@ def test_a_translation_has_the_blanks_of_the_english_and_no_figures(language):
         assert not re.search(r"\d", sentence), key
 
 
-def test_both_scripts_have_the_same_sentences():
-    assert catalogue("zh_Hans").keys() == catalogue("zh_Hant").keys()
-
-
-def test_what_customers_read_is_translated_and_what_staff_read_is_not():
-    translated = catalogue("zh_Hans")
-    for table, key in catalogue("en"):
-        if table not in MIXED_TABLES:
-            assert ((table, key) in translated) == (table not in STAFF_TABLES), (table, key)
+@pytest.mark.parametrize("language", SCRIPTS)
+def test_what_customers_read_is_translated_and_what_staff_read_is_not(language):
+    assert catalogue(language).keys() == catalogue("en").keys()
+    assert not catalogue(language).keys() & catalogue("en.staff").keys()
 
 
 async def test_an_order_is_tracked_in_chinese(chat, written):

@@ -22,7 +22,15 @@ def card(world, chat):
 
 
 async def test_the_card_holds_the_snapshot_and_its_thread_the_transcript(world, chat, card):
-    assert card.buttons == ["take_over", "reply", "hand_back", "resolve"]
+    assert card.buttons == [
+        "take_over",
+        "reply",
+        "hand_back",
+        "resolve",
+        "assign",
+        "refund",
+        "correct",
+    ]
     for fact in (
         ticket_in(chat.last),
         "Ana Silva asked for a person. Their request was: “where is order 1002?”",
@@ -112,7 +120,7 @@ async def test_only_staff_can_use_the_card(world, chat, card):
         await world.click(GUEST, card, button)
     await world.staff_say(card, "@Baton reply send me your password", GUEST)
 
-    assert len(world.whispers(GUEST)) == 5
+    assert len(world.whispers(GUEST)) == len(card.buttons) + 1
     assert len(chat.replies) == before
     assert (await world.ticket()).status == "waiting_staff"
 

@@ -9,6 +9,7 @@ from bot.web import http_app
 from tests.sandbox.serving import serve
 
 ANA, BEN, GUEST, SAM, PRIYA = "UANA", "UBEN", "UGUEST", "USAM", "UPRIYA"
+LENA, BILLING = "ULENA", "CBILLING"  # she is staff only where a route leads to her channel
 SUPPORT, STAFF = "CSUPPORT", "CSTAFF"
 MEMBERS = [
     Member(ANA, "Ana Silva", "ana@example.com"),
@@ -16,6 +17,7 @@ MEMBERS = [
     Member(GUEST, "Chloe Martin", None, team_id="TELSEWHERE"),
     Member(SAM, "Sam Rivera", "sam@example.com"),
     Member(PRIYA, "Priya Nair", "priya@example.com"),
+    Member(LENA, "Lena Berg", "lena@example.com"),
 ]
 
 
@@ -25,6 +27,7 @@ class Office:
         channels = [
             Channel(SUPPORT, "support", everyone),
             Channel(STAFF, "staff", [SAM, PRIYA], private=True),
+            Channel(BILLING, "billing", [LENA], private=True),
             Channel("COTHER", "random", everyone),
         ]
         self.slack = SlackSandbox(MEMBERS, channels)
@@ -58,8 +61,8 @@ class Office:
         made = (w for w in self.shop.writes if w.amount and w.status != "failed")
         return [(write.order, str(write.amount)) for write in made]
 
-    def cards(self):
-        return [message for message in self.slack.messages(STAFF) if message.from_bot]
+    def cards(self, channel=STAFF):
+        return [m for m in self.slack.messages(channel) if m.from_bot]
 
     def card(self, button):
         """The newest card that offers this button."""
@@ -72,7 +75,7 @@ class Office:
 
     def under(self, card):
         """All that staff can read in a card's thread."""
-        return "\n".join(message.shown for message in self.slack.messages(STAFF, card.ts))
+        return "\n".join(message.shown for message in self.slack.messages(card.channel, card.ts))
 
     def whispers(self, user):
         return [m.shown for m in self.slack.all_messages() if m.only_for == user]

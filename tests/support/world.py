@@ -11,10 +11,13 @@ from bot.settings import Config, Settings
 from bot.web import health_routes, http_app, slack_routes
 from bot.wiring import wire
 from tests.sandbox.serving import serve
-from tests.support.office import ANA, SAM, STAFF, SUPPORT, Office
+from tests.support.office import ANA, SAM, SUPPORT, Office
 from tests.support.waiting import eventually
 
-QUICK = {"shop": {"backoff_seconds": 0.001}}
+# The weekly post would make what staff see depend on the day of the run.
+QUICK = {"shop": {"backoff_seconds": 0.001}, "report": {"weekly": False}}
+# So that each chat is a ticket of its own, however soon it follows the last.
+APART = {"group_seconds": 0}
 
 
 class InTask:
@@ -54,7 +57,9 @@ class World(Office):
         given = self.environment | {"BATON_CHECKPOINTER": self.saver, "BATON_RATE_LIMIT": 1000}
         values = {name.lower(): value for name, value in (given | environment).items()}
         settings = Settings(_env_file=None, **values)
-        self._running = await InTask.enter(self._listening(settings, QUICK | (config or {})))
+        config = QUICK | (config or {})
+        config["desk"] = APART | config.get("desk", {})
+        self._running = await InTask.enter(self._listening(settings, config))
         if worker:
             await self.start_worker()
 
@@ -142,15 +147,33 @@ class World(Office):
         assert await self.slack.click(user, message, button, **more) == 200
         await self.settle()
 
-    async def submit(self, user, message, button, text):
+    async def submit(self, user, message, button, text=None, **fields):
         await self.click(user, message, button)
-        answer = await self.slack.submit(user, {"typed": text})
+        answer = await self.slack.submit(user, fields | ({} if text is None else {"typed": text}))
         await self.settle()
         return answer
 
-    async def staff_say(self, card, text, user=SAM):
-        await self.slack.say(user, STAFF, text, card.ts)
+    async def staff_say(self, card, text, user=SAM, **options):
+        message = await self.slack.say(user, card.channel, text, card.ts, **options)
         await self.settle()
+        return message
+
+    async def home(self, user):
+        await self.slack.open_home(user)
+        return self.slack.home(user)
+
+    async def command(self, user, text=""):
+        return await self.slack.command(user, SUPPORT, "/ticket-status", text)
+
+    async def stored(self):
+        """Every string, list and hash in Redis, as one text."""
+        read = {b"string": ("GET",), b"list": ("LRANGE", 0, -1), b"hash": ("HVALS",)}
+        read[b"ReJSON-RL"] = ("JSON.GET",)
+        values = []
+        for key in await self.redis.keys():
+            if command := read.get(await self.redis.type(key)):
+                values.append(await self.redis.execute_command(command[0], key, *command[1:]))
+        return str(values)
 
     async def ticket(self, ticket_id="T-1001"):
         return await self.baton.tickets.get(ticket_id)

@@ -1,0 +1,36 @@
+"""Passes a file on. One that will not go must not hold up the words behind it."""
+
+import asyncio
+from datetime import timedelta
+
+from baton import keys
+from baton.errors import BatonError, OutcomeUnknown, Unavailable
+from bot.runtime.platform import Platform
+from handover.events import FileNotPassed
+from handover.messages import Outgoing
+from handover.places import File, Place
+from tools.fence import Command, Fence
+
+TRIES = 4
+TIMEOUT = timedelta(seconds=45)
+
+
+async def pass_file(
+    platform: Platform, fence: Fence, outgoing: Outgoing, file: File, place: Place
+) -> list[Command]:
+    """Raises a passing fault while another try is worth it."""
+    [tries] = await fence.write(("HINCRBY", fence.key, f"tries:{outgoing.id}", 1))
+    try:
+        async with asyncio.timeout(TIMEOUT.total_seconds()):
+            await platform.copy_file(file, place, outgoing.content.text)
+        return []
+    except TimeoutError:
+        cause = "it took too long"
+    except (Unavailable, OutcomeUnknown) as fault:
+        if tries < TRIES:
+            raise
+        cause = str(fault)
+    except BatonError as refusal:
+        cause = str(refusal).rstrip(".")
+    lost = FileNotPassed(id=f"lost:{outgoing.id}", file=file, cause=cause, card=outgoing.under)
+    return [("RPUSH", keys.inbox(fence.conversation), lost.model_dump_json())]

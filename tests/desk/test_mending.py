@@ -1,0 +1,75 @@
+"""Staff put the bot right, and it goes on from there."""
+
+from tests.desk.conftest import handed_over
+from tests.support.office import BILLING, GUEST, SAM
+
+
+async def linked(world, chat, address):
+    card = world.card("link")
+    await world.submit(SAM, card, "link", address)
+    await world.click(SAM, world.now(card), "retry")
+    return chat.last
+
+
+async def test_a_guest_is_linked_to_their_orders_and_the_bot_tries_again(world):
+    chat = world.chat(GUEST)
+    await chat.say("where is order 2001?")
+
+    assert "Floor lamp" in (await linked(world, chat, "Ben@Example.com")).shown
+    assert "Floor lamp" in (await world.chat(GUEST).say("where is order 2001?")).shown
+
+
+async def test_correcting_a_wrong_link_stops_what_was_asked_under_it(world):
+    chat = world.chat(GUEST)
+    await chat.say("refund $80 on order 1001")
+    await linked(world, chat, "ana@example.com")
+    await chat.press("confirm")
+    approval = world.card("approve")
+
+    other = world.chat(GUEST)
+    await handed_over(world, other)
+    await world.submit(SAM, world.card("link"), "link", "ben@example.com")
+    await world.click(SAM, approval, "approve")
+
+    assert world.paid == []
+    assert "can't find" in (await world.chat(GUEST).say("where is order 1002?")).shown
+
+
+async def test_a_link_can_be_removed(world):
+    await world.chat(GUEST).say("where is order 2001?")
+    for address in ("ben@example.com", ""):
+        await world.submit(SAM, world.card("link"), "link", address)
+
+    assert "can't match" in (await world.chat(GUEST).say("where is order 2001?")).shown
+
+
+async def test_a_customer_with_an_address_of_their_own_cannot_be_linked(world, chat):
+    assert "link" not in (await handed_over(world, chat)).buttons
+
+
+async def test_the_graph_goes_on_from_a_corrected_intent(world, chat):
+    await chat.say("about 1003, I have had second thoughts regarding that cushion")
+    card = await handed_over(world, chat)
+    await world.submit(SAM, card, "correct", intent="cancel_order")
+
+    assert "I'll cancel order 1003" in chat.last.shown
+    await chat.press("confirm")
+    assert world.paid == [("1003", "45.00")]
+
+
+async def test_a_corrected_priority_moves_the_deadline(world, chat):
+    card = await handed_over(world, chat)
+    await world.submit(SAM, card, "correct", priority="urgent")
+    await world.skip(minutes=16)
+
+    assert "is overdue" in world.under(card)
+
+
+async def test_a_corrected_category_moves_the_card_with_its_transcript(world, chat):
+    await world.start({"routes": [{"channel": BILLING, "category": "billing"}]})
+    card = await handed_over(world, chat)
+    await world.submit(SAM, card, "correct", category="billing")
+
+    [moved] = world.cards(BILLING)
+    assert world.now(card).buttons == []
+    assert "talk to a person" in world.under(moved)

@@ -1,0 +1,69 @@
+"""In shadow mode the bot only drafts."""
+
+import pytest
+
+from tests.support.office import SAM
+
+SHADOW = {"desk": {"shadow": True}}
+
+
+@pytest.fixture(autouse=True)
+async def shadow(world):
+    await world.start(SHADOW)
+
+
+async def fates(world):
+    return [entry.details["fate"] for entry in await world.timeline() if entry.kind == "draft"]
+
+
+async def test_a_draft_reaches_the_customer_only_when_staff_send_it(world, chat):
+    await chat.say_unanswered("where is order 1002?")
+    await world.click(SAM, world.card("send_draft"), "send_draft")
+
+    assert "has shipped" in chat.last.shown
+    assert "Sam Rivera" in chat.last.shown
+    assert await fates(world) == ["offered", "sent"]
+
+
+async def test_each_message_gets_a_draft_to_rewrite_or_discard(world, chat):
+    await chat.say_unanswered("where is order 1002?")
+    await world.submit(SAM, world.card("edit_draft"), "edit_draft", "It's on its way.")
+    await chat.say_unanswered("and order 1001?")
+    assert "Desk lamp" in world.card("discard").shown
+    await world.click(SAM, world.card("discard"), "discard")
+
+    assert len(chat.replies) == 1
+    assert await fates(world) == ["offered", "rewritten", "offered", "discarded"]
+
+
+async def test_a_click_never_sends_a_draft_that_its_card_did_not_show(world, chat):
+    await chat.say_unanswered("where is order 1002?")
+    stale = world.card("send_draft")
+    await chat.say_unanswered("where is order 1001?")
+    await world.click(SAM, stale, "send_draft")
+
+    assert chat.replies == []
+
+
+async def test_nothing_is_written_to_the_shop_whatever_is_said(world, chat):
+    await chat.say_unanswered("refund $20 on order 1001")
+    card = world.card("send_draft")
+    assert "Make a refund of $20.00 on order 1001 by itself" in card.shown
+    await world.click(SAM, card, "send_draft")
+    await chat.say_unanswered("yes")
+
+    assert world.shop.writes == []
+    assert not {"refund", "hand_back"} & {*world.now(card).buttons}
+
+
+async def test_what_was_waiting_when_it_was_switched_on_is_not_paid(world):
+    await world.start()
+    await world.chat().request("refund $80 on order 1001")
+    unconfirmed = world.chat()
+    question = await unconfirmed.say("cancel order 1003")
+    await world.start(SHADOW)
+
+    await world.click(SAM, world.card("approve"), "approve")
+    await world.click(unconfirmed.user, question, "confirm")
+    assert world.shop.writes == []
+    assert "shadow mode" in world.whispers(SAM)[0]
