@@ -16,6 +16,7 @@ async def test_the_demo_tells_the_main_story_across_a_kill_with_no_outside_reque
         page.on("request", lambda request: requested.append(request.url))
         await page.goto(demo.url)
         customer, staff = page.locator("#customer"), page.locator("#staff")
+        workspace = f"{demo.url}/demo/workspace"
 
         async def suggest(label):
             await customer.get_by_role("button", name=label, exact=True).click()
@@ -43,9 +44,14 @@ async def test_the_demo_tells_the_main_story_across_a_kill_with_no_outside_reque
         await write(customer, "yes")
         await shows(staff, "Approval needed")
 
+        # The deadline is the worker's to notice, and it is another process.
+        await page.get_by_role("button", name="1 day").click()
+        await expect(staff.locator(".broadcast")).to_contain_text("overdue")
+
         await demo.kill()
         await demo.start()
         await expect(page.locator("#connection")).to_contain_text("onnected")
+        assert (await (await page.request.get(workspace)).json())["seconds_ahead"] == 86_400
         await staff.locator("[data-action=approve]").click()
         await shows(customer, "I've refunded $80.00")
         await expect(page.locator("#paid-total")).to_have_text("$100.00")
@@ -72,5 +78,9 @@ async def test_the_demo_tells_the_main_story_across_a_kill_with_no_outside_reque
         await shows(customer, "handed this conversation back")
         await write(customer, "/ticket-status")
         await shows(customer, "T-1001 is open, with me.")
+        await customer.get_by_role("button", name="Home").click()
+        await expect(customer.get_by_label("Home tab")).to_contain_text("T-1001 is open")
+        await staff.get_by_role("button", name="A ticket's timeline").click()
+        await expect(staff.locator(".private")).to_contain_text("A new one is on its way")
 
     assert [url for url in requested if not url.startswith(demo.url)] == []

@@ -106,7 +106,8 @@ async def test_private_replies_and_direct_messages_stay_with_their_person(demo: 
 
     await demo.customer.get_by_role("button", name="Direct message").click()
     await write(demo.customer, "Psst")
-    await expect(demo.customer.get_by_text("Heard: Psst")).to_be_visible()
+    await write(demo.customer, "Again")
+    await expect(demo.customer.locator(".root .prose")).to_have_text(["Psst", "Again"])
     await demo.customer.get_by_label("You are").select_option(ANA)
     await expect(demo.customer.locator(".message")).to_have_count(0)
 
@@ -219,6 +220,12 @@ async def test_a_long_card_thread_folds(demo: Demo) -> None:
 
     await demo.staff.get_by_role("button", name="Show 3 earlier replies").click()
     await expect(demo.staff.locator(".replies .message")).to_have_count(6)
+
+    await demo.client.chat_postMessage(channel=STAFF, thread_ts=card, text="A line\n" * 100)
+    transcript = demo.staff.locator(".replies .blocks").last
+    await expect(transcript).to_have_css("height", "110px")
+    await demo.staff.get_by_role("button", name="Show more").click()
+    await expect(transcript).not_to_have_css("height", "110px")
 
 
 async def test_backstage_shows_paths_and_money_and_works_the_switches(demo: Demo) -> None:
@@ -335,14 +342,14 @@ async def test_a_link_on_home_leads_to_a_routed_card_whose_menu_works(demo: Demo
 
 async def test_lines_in_a_row_and_a_broadcast_reply_stand_in_the_channel(demo: Demo) -> None:
     await demo.customer.get_by_role("button", name="Two in a row").click()
+    await expect(demo.customer.get_by_role("radio", name="“anyone?”")).to_be_checked()
     await demo.customer.get_by_role("button", name="Also send to the channel").click()
-    await expect(demo.customer.get_by_role("radio", name="“hi”")).to_be_checked()
     await write(demo.customer, "Loudly")
     await write(demo.customer, "Quietly")
 
     await expect(demo.customer.get_by_text("Heard: Quietly")).to_be_visible()
     await expect(demo.customer.locator(".root .prose")).to_have_text(["hi", "anyone?", "Loudly"])
-    await demo.customer.get_by_role("button", name="In the thread “hi”").click()
+    await demo.customer.get_by_role("button", name="In the thread “anyone?”").click()
     await expect(demo.customer.locator(".highlighted .replies")).to_contain_text("Loudly")
 
 

@@ -9,14 +9,13 @@ export class Composer {
   #options;
   #files = [];
 
-  /** `options` has `id`, `label`, `startLabel`, `onSend(text, extras)`, `onSuggest(it)` and `onChoose(startNew)`. */
+  /** `options` has `id`, `label`, `onSend(text, extras)`, `onSuggest(it)` and `onChoose(startNew)`. */
   constructor(form, options) {
     this.#form = form;
     this.#options = options;
     this.#text = form.querySelector("textarea");
     this.#text.id = options.id;
     this.#text.ariaLabel = options.label;
-    setText(form.querySelector(".start b"), options.startLabel);
 
     form.querySelector(".target").addEventListener("change", ({ target }) => {
       options.onChoose(target.value === "new");
@@ -45,7 +44,8 @@ export class Composer {
   }
 
   /** `excerpt` names the thread that could be continued, if there is one. */
-  show({ excerpt, continuing, placeholder, suggestions }) {
+  show({ excerpt, continuing, startLabel, placeholder, suggestions }) {
+    setText(this.#form.querySelector(".start b"), startLabel);
     this.#form.querySelector(".continue").hidden = excerpt === undefined;
     setText(this.#form.querySelector(".excerpt"), `“${excerpt ?? ""}”`);
     this.#form.elements.target.value = continuing ? "thread" : "new";

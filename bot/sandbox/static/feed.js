@@ -1,7 +1,7 @@
 // A channel's threads, open and inline, kept up to date without disturbing the reader.
 
 import { announce, el, keepInStep, redraw, setText } from "./dom.js";
-import { drawMessage, gist } from "./message.js";
+import { drawMessage, gist, title } from "./message.js";
 import { today } from "./time.js";
 
 const REPLIES_WHEN_FOLDED = 3;
@@ -125,7 +125,7 @@ export class Feed {
     setText(fold, `${isUnfolded ? "Hide" : "Show"} ${earlier} earlier replies`);
     follow.hidden = Boolean(root.only_for);
     const parent = this.#view.threads.find((thread) => thread.root.ts === root.thread_ts);
-    if (parent) setText(follow, `In the thread “${gist(parent.root, this.#view.names)}”`);
+    if (parent) setText(follow, `In the thread “${title(parent.root, this.#view.names)}”`);
     else setText(follow, isFollowed ? "You are writing in this thread" : "Write in this thread");
     node.classList.toggle("broadcast", Boolean(parent));
     node.classList.toggle("followed", isFollowed);
@@ -148,6 +148,7 @@ export class Feed {
         const context = {
           names: this.#view.names,
           isOwn: message.user === this.#view.reader,
+          clipsLong: this.#options.holdsCards && message.from_bot && Boolean(message.thread_ts),
           onPress: (control) => this.#options.onPress(message, control),
           onEdit: (text) => this.#options.onEdit(message, text),
           onDelete: () => this.#options.onDelete(message),

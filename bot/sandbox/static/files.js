@@ -4,7 +4,8 @@ import { el } from "./dom.js";
 
 const MOST_FILES = 10;
 const MOST_MEGABYTES = 40;
-const MEGABYTE = 1024 * 1024;
+// Decimal, like the bot's own limit.
+const MEGABYTE = 1_000_000;
 
 export function drawFiles(files) {
   return files.length > 0 && el("div", { class: "files" }, files.map(drawFile));
@@ -26,7 +27,7 @@ function drawFile({ name, size, url, is_image }) {
 }
 
 function readableSize(bytes) {
-  return bytes < MEGABYTE ? `${Math.ceil(bytes / 1024)} KB` : `${(bytes / MEGABYTE).toFixed(1)} MB`;
+  return bytes < MEGABYTE ? `${Math.ceil(bytes / 1000)} KB` : `${(bytes / MEGABYTE).toFixed(1)} MB`;
 }
 
 function base64(file) {

@@ -8,8 +8,9 @@ import { mrkdwn } from "./mrkdwn.js";
 import { stamp } from "./time.js";
 
 const AVATAR_TINTS = 6;
+const LONG_CHARACTERS = 600;
 
-/** `context` is that of blocks.js, and for the reader's own message also that of editing.js. */
+/** `context` is that of blocks.js with `clipsLong`, and for the reader's own message also that of editing.js. */
 export function drawMessage(message, context) {
   if (message.notice) return el("p", { class: "notice" }, mrkdwn(message.text, context.names));
   const sent = new Date(message.ts * 1000);
@@ -26,7 +27,14 @@ export function drawMessage(message, context) {
       message.only_for && el("span", { class: "only-you" }, "Only visible to you"),
       context.isOwn && drawTools(message, content, context)),
     content,
+    context.clipsLong && content.textContent.length > LONG_CHARACTERS && clip(content),
   ];
+}
+
+/** What names a thread: a card's heading, or else its first words. */
+export function title(message, names) {
+  const header = message.blocks.find(({ type }) => type === "header");
+  return gist(header ? { ...message, text: "", blocks: [header] } : message, names);
 }
 
 /** A message in a line of plain words. As in Slack's notifications, `text` stands for the blocks. */
@@ -34,6 +42,18 @@ export function gist(message, names) {
   const drawn = message.text ? mrkdwn(message.text, names) : drawBlocks(message.blocks, { names });
   const words = el("div", {}, drawn).textContent.replace(/\s+/g, " ").trim();
   return words || message.files.map(({ name }) => name).join(", ");
+}
+
+/** Threads are open here, so a whole transcript would push its card out of sight. */
+function clip(content) {
+  const toggle = () => {
+    const isClipped = content.classList.toggle("clipped");
+    button.ariaExpanded = String(!isClipped);
+    button.textContent = isClipped ? "Show more" : "Show less";
+  };
+  const button = el("button", { class: "more quiet", type: "button", onclick: toggle });
+  toggle();
+  return button;
 }
 
 function avatar({ user, from_bot }, names) {

@@ -5,7 +5,7 @@ import { el, redraw, setText } from "./dom.js";
 import { Feed } from "./feed.js";
 import { encodeFiles } from "./files.js";
 import { showHome } from "./home.js";
-import { gist } from "./message.js";
+import { title } from "./message.js";
 import { post } from "./server.js";
 import { Tabs } from "./tabs.js";
 
@@ -46,7 +46,6 @@ export class Pane {
     this.#composer = new Composer(this.#find(".composer"), {
       id: `${side.id}-text`,
       label: side.composerLabel,
-      startLabel: side.startLabel,
       onSend: (text, extras) => this.#send(text, extras),
       onSuggest: ({ text, in_a_row }) => (in_a_row ? this.#sendInARow(text.split("\n")) : this.#send(text)),
       onChoose: (startNew) => {
@@ -144,6 +143,7 @@ export class Pane {
   get #candidate() {
     const open = this.#threads.filter(({ root }) => !root.only_for && !root.thread_ts);
     const chosen = open.find(({ root }) => root.ts === this.#target.ts);
+    if (this.#tab === DIRECT) return chosen; // where people write one line under another
     return chosen ?? open.findLast(({ root }) => this.#isStaff || root.user === this.person.id);
   }
 
@@ -175,8 +175,9 @@ export class Pane {
       return;
     }
     this.#composer.show({
-      excerpt: candidate && gist(candidate.root, names),
+      excerpt: candidate && title(candidate.root, names),
       continuing: Boolean(followed),
+      startLabel: this.#tab === DIRECT ? "New message" : this.#side.startLabel,
       placeholder: this.#side.placeholder(person.name.split(" ")[0], Boolean(followed)),
       // What staff are prompted to say is meant for a card's thread, not for customers' eyes.
       suggestions: this.#isStaff === this.#side.holdsCards ? person.suggestions : [],
@@ -195,7 +196,7 @@ export class Pane {
     const tab = (id, label, channel) => {
       const messages = this.#threadsIn(channel).flatMap(({ root, replies }) => [root, ...replies]);
       const latest = Math.max(0, ...messages.map(({ ts }) => Number(ts)));
-      return { id, label, latest, key: `${this.person.id} ${channel}` };
+      return { id, label, latest, key: channel };
     };
     this.#tabs.show([
       ...this.#side.channels(this.#state).map((id) => tab(id, `# ${this.#state.names[id]}`, id)),
@@ -209,23 +210,24 @@ export class Pane {
   }
 
   #send(text, { files = [], broadcast = false } = {}) {
-    const [target, followed] = [this.#target, this.#followed];
+    const [target, followed, isDirect] = [this.#target, this.#followed, this.#tab === DIRECT];
     const typed = { user: this.person.id, channel: this.#channel, text };
     return this.#inTurn(async () => {
       if (SLASH_COMMAND.test(text) && !files.length) return post("command", typed);
       const thread_ts = target.startNew ? undefined : (target.ts ?? followed);
       const sent = await post("say", { ...typed, thread_ts, broadcast, files: await encodeFiles(files) });
-      if (!thread_ts) Object.assign(target, { ts: sent.thread_ts, startNew: false });
+      if (!thread_ts && !isDirect) Object.assign(target, { ts: sent.thread_ts, startNew: false });
       return this.#draw();
     });
   }
 
   #sendInARow(lines) {
-    const [target, place] = [this.#target, { user: this.person.id, channel: this.#channel }];
+    const [target, isDirect] = [this.#target, this.#tab === DIRECT];
+    const place = { user: this.person.id, channel: this.#channel };
     return this.#inTurn(async () => {
       const sent = [];
       for (const text of lines) sent.push(await post("say", { ...place, text }));
-      Object.assign(target, { ts: sent[0].thread_ts, startNew: false });
+      if (!isDirect) Object.assign(target, { ts: sent.at(-1).thread_ts, startNew: false });
       this.#draw();
     });
   }

@@ -12,7 +12,7 @@ export class Tabs {
     this.#onChoose = onChoose;
   }
 
-  /** Each tab has an `id`, a `label`, a `key` for who is looking where, and its `latest` timestamp. */
+  /** Each tab has an `id`, a `label`, a `key` for its channel, and its `latest` timestamp. */
   show(tabs, chosen) {
     redraw(this.#node, tabs.map(({ label }) => label), () =>
       tabs.map(({ id, label }) => el("button", { type: "button", onclick: () => this.#onChoose(id) }, label)));
