@@ -45,7 +45,7 @@ class Facts:
 class Row(Options):
     """Matches when every condition that it sets holds."""
 
-    name: str
+    name: str = Field(min_length=1)
     decision: Decision
     reason: Literal["too_late", "shipped", "policy"] = "policy"
     currency: Currency | None = None
@@ -214,7 +214,8 @@ def _uncovered(rows: tuple[Row, ...], least: Facts) -> str:
     words = f"requests in {least.currency}" if least.currency else "requests"
     if limits:
         amount, included = min(limits)
-        words = f"requests {'up to' if included else 'under'} {amount} {least.currency}"
+        limit = Money(amount=amount, currency=least.currency)
+        words = f"requests {'up to' if included else 'under'} {limit}"
     ages = [row.older_than_days or 0 for row in rows if row.matches(older)]
     return f"{words} within {min(ages)} days" if ages else words
 

@@ -146,7 +146,7 @@ def _cost(report: Report) -> Section:
     ]
     note = f"{cost(spent.total, spent.currency)} in all." if lines else "None."
     if spent.unpriced:
-        note += f" Set a price for {', '.join(spent.unpriced)} under report.prices in baton.toml."
+        note = f"Set a price for {', '.join(spent.unpriced)} under report.prices in baton.toml."
     return Section("Model cost", ("", "Tokens", "Cost"), lines, note)
 
 

@@ -27,8 +27,8 @@ def baton(redis_url, embedder, tmp_path, monkeypatch):
         result = await asyncio.to_thread(
             CliRunner().invoke, app, words, typed, catch_exceptions=False
         )
+        set_up_logs(logging.WARNING)  # the command has pointed them at its own stream
         assert bool(result.exit_code) == fails, result.output
         return result
 
-    yield run
-    set_up_logs(logging.WARNING)  # a command points them at its own stream
+    return run

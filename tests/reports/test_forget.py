@@ -19,7 +19,7 @@ from handover.places import Place
 from handover.store import saving
 from handover.ticket import Ticket
 from tests.reports.acts import dump, fill_in, lines, paid_automatically, paid_on_approval, skip
-from tests.support.office import ANA, BEN, GUEST, SAM
+from tests.support.office import ANA, BEN, GUEST, SAM, STAFF
 from tests.support.waiting import eventually
 
 HER = Person(id=f"slack:{ANA}", name="Ana Silva", email="ana@example.com")
@@ -87,6 +87,24 @@ async def test_another_customers_approval_in_a_shared_thread_is_still_paid(world
     assert await traces(world.redis, *OF_ANA) == {}
     done = [e.details["amount"] for e in await world.timeline() if e.details.get("stage") == "done"]
     assert done == ["20.00 USD", "60.00 USD"]
+
+
+async def test_cards_that_have_yet_to_reach_staff_lose_the_customer_and_still_come(world, baton):
+    bens = world.chat(BEN)
+    await bens.say("Where is order 2001?")
+    await bens.say("Change the address of order 1003 to 4 Walnut Road, York YO1 7HH", ANA)
+    world.slack.channels[STAFF].archived = True
+    await bens.post("I want to talk to a person, about my harpsichord", ANA)
+    await eventually(lambda: world.redis.exists(keys.PROBLEMS))
+    signs = ("Silva", "Walnut", "harpsichord")
+    before = await traces(world.redis, *signs)
+    assert all("outbox" in str(before[sign]) for sign in signs)
+
+    await baton("forget", ANA, "--yes")
+    assert await traces(world.redis, *signs, *OF_ANA) == {}
+    world.slack.channels[STAFF].archived = False
+    await world.skip(minutes=1)
+    assert "order 2001" in world.under(world.card("take_over"))
 
 
 async def test_the_moneys_audit_and_the_figures_stay_without_the_customer(world, baton):

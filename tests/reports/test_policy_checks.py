@@ -60,7 +60,7 @@ def test_a_row_that_can_never_match_is_refused_with_its_cause(kind, conditions, 
 
 def test_a_gap_is_named_by_its_amounts_and_states():
     [warning] = Policy(**tomllib.loads(GAP)["policy"]).warnings
-    assert "under 25 USD where the order is not yet shipped or on its way" in warning
+    assert "under 25.00 USD where the order is not yet shipped or on its way" in warning
 
 
 def test_automatic_rows_in_a_currency_with_no_daily_cap_are_warned_of():

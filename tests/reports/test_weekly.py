@@ -5,6 +5,8 @@ from datetime import timedelta
 from baton import keys
 from tests.support.waiting import eventually
 
+WEEKLY = {"report": {}}  # as by default
+
 
 def posts(world):
     return [card for card in world.cards() if "The week in support" in card.shown]
@@ -29,6 +31,7 @@ async def to_next_monday(world):
 
 
 async def test_the_weekly_post_comes_once_across_restarts_and_two_workers(world):
+    await world.start(WEEKLY)
     await to_next_monday(world)
     assert posts(world) == []  # a week in which nothing happened
     await world.start_worker()
@@ -39,7 +42,7 @@ async def test_the_weekly_post_comes_once_across_restarts_and_two_workers(world)
     assert "1 opened" in post.shown and "$20.00 automatically" in post.shown
 
     await world.redis.delete(*await world.redis.keys(keys.seen("weekly:*")))  # as after three days
-    await world.start()
+    await world.start(WEEKLY)
     await world.start_worker()
     await world.chat().say("Where is order 1002?")
     await world.chat().say("Where is order 1003?")
@@ -48,6 +51,7 @@ async def test_the_weekly_post_comes_once_across_restarts_and_two_workers(world)
 
 
 async def test_a_worker_that_dies_after_storing_the_post_brings_no_second_one(world):
+    await world.start(WEEKLY)
     await to_next_monday(world)
     before = await world.redis.hgetall(keys.WEEKLY_POST)
     await world.chat().say("Where is order 1002?")

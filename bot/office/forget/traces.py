@@ -50,7 +50,8 @@ class Traces:
 
     @cached_property
     def words(self) -> set[str]:
-        return {_plain(entry.text) for entry in self._theirs if entry.kind == "customer"}
+        """Said by them, or to them."""
+        return {_plain(entry.text) for entry in self._theirs if entry.kind in ("customer", "bot")}
 
     @cached_property
     def was_there(self) -> bool:
@@ -118,7 +119,13 @@ class Traces:
             or any(card.partition(":")[2] in self.actions for card in cards)
             or (message.get("file") and self._mentions.search(message["content"]["text"]))
         )
-        return None if is_theirs else self._rewritten(stored, message)
+        if is_theirs:
+            return None
+        if self.was_there and cards[0].startswith("handover:"):
+            # Its summary may be of them. Staff keep the buttons, and its next change redraws it.
+            message["content"] |= {"text": ERASED, "fields": {}, "quotes": []}
+            stored = json.dumps(message, ensure_ascii=False)
+        return self._rewritten(stored, message)
 
     def _take_out_of(self, ticket: Ticket) -> None:
         ids = self.subject.ids
@@ -135,6 +142,8 @@ class Traces:
             ticket.request, ticket.request_id, ticket.understanding = "", None, None
         elif ticket.understanding:
             ticket.understanding = ticket.understanding.model_copy(update={"slots": Slots()})
+        if ticket.rating and (resolver := ticket.rating.resolver) and resolver.id in ids:
+            ticket.rating.resolver = None
         if handover := ticket.handover:
             handover.summary = handover.draft = handover.fault = None
             handover.would = ""
