@@ -31,6 +31,7 @@ async def main(cases: Path, show: bool) -> int:
     texts = [json.loads(line)["text"] for line in cases.read_text(encoding="utf-8").splitlines()]
     own = {"BATON_RATE_LIMIT": "100000", "BATON_KNOWLEDGE": str(SAMPLE_HELP)}
     with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "baton.toml").write_text("desk.group_seconds = 0")
         async with (
             Office().open() as office,
             BatonProcess("run", Path(folder), **office.environment, **own) as baton,

@@ -72,6 +72,19 @@ async def test_staff_get_any_tickets_timeline_but_not_their_own_as_a_customer(wo
     assert "him again" not in (await world.command(SAM, "T-1002")).shown
 
 
+async def test_nothing_on_a_requests_path_lists_redis_keys(world, chat):
+    await world.redis.config_resetstat()
+    await chat.request("refund $80 on order 1001")
+    await world.click(SAM, world.card("approve"), "approve")
+    await handed_over(world, chat)
+    for user in (SAM, ANA):
+        assert "T-1001" in (await world.home(user)).shown
+        assert "T-1001" in (await world.command(user, "T-1001")).shown
+
+    used = await world.redis.info("commandstats")
+    assert {"cmdstat_zrange", "cmdstat_keys", "cmdstat_scan"} & {*used} == {"cmdstat_zrange"}
+
+
 async def test_the_longest_queue_fits_slacks_limits(world):
     wordy = "I want to talk to a person " + "<&> " * 60
     for _ in range(8):

@@ -118,5 +118,5 @@ async def test_retention_leaves_only_the_moneys_audit_and_every_key_has_a_bound(
         if await world.redis.ttl(key) == -1 and not key.startswith(keys.DOCKET.encode())
     }
     one_of_each = {keys.FORMAT, keys.SAVER, keys.TICKET_COUNTER, keys.LEDGER_VERSION}
-    assert for_ever == one_of_each | {keys.breaker("shop"), keys.TICKETS, keys.WEEKLY_POST}
+    assert for_ever == one_of_each | {keys.breaker("shop"), keys.TICKETS}
     assert "has shipped" in (await paid.say("where is order 1002?")).shown

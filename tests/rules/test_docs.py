@@ -30,6 +30,12 @@ def test_the_manuals_defaults_are_the_defaults_and_its_examples_load():
         )
 
 
+def test_each_example_for_the_desk_loads_and_changes_something():
+    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / "desk.md").read_text(), re.DOTALL)
+    assert len(examples) > 3
+    assert Config() not in [Config.model_validate(tomllib.loads(block)) for block in examples]
+
+
 def test_every_link_and_path_in_the_manual_leads_somewhere():
     broken = []
     for page in [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]:
