@@ -128,7 +128,7 @@ async def test_the_moneys_audit_and_the_figures_stay_without_the_customer(world,
     assert (await baton("report", "--json", "--days", "100")).stdout == report
     for ticket in ("T-1001", "T-1002"):
         assert await world.redis.ttl(keys.ticket(ticket)) > 0
-        assert json.loads((await baton("ticket", ticket, "--json")).stdout)["archived"]
+        assert "resolved" in (await baton("ticket", ticket)).stdout
     [entry] = await world.redis.hvals(keys.ledger("order:1005"))
     assert json.loads(entry)["amount"]["amount"] == "20.00"
 

@@ -176,7 +176,12 @@ def _filtering(key: str, held: list[bytes], keep: Callable[[str], str | None]) -
 
 def _anonymous(file: TicketFile) -> dict[str, object]:
     """The place goes too, since a thread or a direct message leads back to them."""
-    return {"customer": NOBODY, "place": Place(platform=file.ticket.place.platform, channel="")}
+    ticket = file.ticket
+    return {
+        "customer": NOBODY,
+        "place": Place(platform=ticket.place.platform, channel=""),
+        "resolved_at": ticket.resolved_at or ticket.active_at,
+    }
 
 
 def _stored(entry: Entry) -> str:

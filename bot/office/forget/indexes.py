@@ -51,12 +51,12 @@ async def _figures(
     redis: Redis, subject: Subject, tickets: Collection[str]
 ) -> AsyncIterator[Command]:
     """They still count. A day's list only grows at its end, so positions hold."""
-    signs = [f'"{sign}"'.encode() for sign in (*subject.pseudonyms, *tickets)]
+    signs = [f'"{sign}"' for sign in (*subject.pseudonyms, *tickets)]
     for key in [FIGURES + day for day in await names_under(redis, FIGURES)]:
         for start in range(0, await redis.llen(key), PAGE):
             page = await redis.lrange(key, start, start + PAGE - 1)
             for index, stored in enumerate(page, start):
-                if any(map(stored.__contains__, signs)):
+                if any(map(text(stored).__contains__, signs)):
                     before = Figure.model_validate_json(stored)
                     if (after := _anonymous(before, subject, tickets)) != before:
                         yield "LSET", key, index, after.model_dump_json(exclude_defaults=True)
