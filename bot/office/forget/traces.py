@@ -146,7 +146,7 @@ class Traces:
             ticket.rating.resolver = None
         if handover := ticket.handover:
             handover.summary = handover.draft = handover.fault = None
-            handover.would = ""
+            handover.would = handover.rehearsed = ""
             handover.said = "" if _is_among(handover.said, self.words) else handover.said
             if handover.customer.id in ids:
                 handover.customer = ticket.customer
