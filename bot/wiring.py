@@ -139,7 +139,7 @@ async def wire(
         docket = await stack.enter_async_context(open_docket(redis_url))
         tickets, problems = TicketStore(redis), Problems(redis, clock)
         people, status = People(directory, redis), StatusAnswers(tickets, say)
-        overview = Overview(tickets, status, people, partial(named, redis), say)
+        overview = Overview(tickets, status, people, partial(named, redis), config.approvals, say)
         home = Home(slack, overview, Drawing(directory.installation.url, say))
         files = Files(slack, session, config.desk.file_bytes)
         main = Place(platform=PLATFORM, channel=staff[0])

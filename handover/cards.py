@@ -14,7 +14,6 @@ DRAFT_LENGTH = 2000
 STYLES: dict[str, Literal["primary", "danger"]] = {
     "confirm": "primary",
     "approve": "primary",
-    "take_over": "primary",
     "reject": "danger",
 }
 MINOR = ("assign", "release", "refund", "link", "correct")
@@ -70,7 +69,7 @@ def approval_card(ticket: Ticket, proposal: Proposal, team: TeamOptions, say: Wo
         fields={label: value for label, value in fields.items() if value},
         quotes=_quotes(say, said=clip(proposal.said, QUOTED), reason=reason),
         conversation=None if ticket.direct else proposal.place,
-        footer=_decided(proposal, say),
+        footer=decided(proposal, say),
         footer_time=act.at if act else None,
         buttons=tuple(button(verb, say, proposal.id, progress.version) for verb in verbs),
     )
@@ -79,8 +78,11 @@ def approval_card(ticket: Ticket, proposal: Proposal, team: TeamOptions, say: Wo
 
 def handover_card(ticket: Ticket, handover: Handover, team: TeamOptions, say: Wording) -> Outgoing:
     act, item = handover.closed or handover.owner, str(handover.number)
-    unheld = "drafted" if handover.reason == "shadow" and handover.draft else "waiting"
-    heading = say(f"handover_title.{act.verb if act else unheld}", name=_name(act, say))
+    is_drafted = team.desk.shadow and handover.draft and not handover.closed
+    is_for_a_senior = handover.reason == "escalated" and not handover.awaited_since
+    state = act.verb if act else "escalated" if is_for_a_senior else "waiting"
+    heading = say(f"handover_title.{'drafted' if is_drafted else state}", name=_name(act, say))
+    first = "send_draft" if is_drafted else "take_over"
     verbs = () if handover.closed else _handover_verbs(ticket, handover, team)
     saved = tuple(
         Button(verb="saved_reply", label=name, item=item, version=position)
@@ -92,9 +94,11 @@ def handover_card(ticket: Ticket, handover: Handover, team: TeamOptions, say: Wo
         fields=_snapshot(ticket, handover, say),
         quotes=_quotes(say, said=clip(handover.said, QUOTED), draft=handover.draft),
         conversation=None if ticket.direct else ticket.place,
-        footer=say(f"act.{act.verb}", name=_name(act, say)) if act else "",
+        footer=say(f"act.{act.verb}{'' if act.by else '_alone'}", name=_name(act, say))
+        if act
+        else "",
         footer_time=act.at if act else None,
-        buttons=tuple(button(verb, say, item, handover.drafts) for verb in verbs),
+        buttons=tuple(button(v, say, item, handover.drafts, primary=v == first) for v in verbs),
         menu=Menu(label=say("button.saved_reply"), options=saved) if saved else None,
     )
     return Outgoing(content=content, name=handover_name(handover), channel=handover.channel)
@@ -141,7 +145,7 @@ def _summary(ticket: Ticket, handover: Handover, say: Wording) -> str:
 def _snapshot(ticket: Ticket, handover: Handover, say: Wording) -> dict[str, str]:
     fields = {"why": say(f"reason.{handover.reason}"), "customer": _who(handover.customer, say)}
     if understood := ticket.understanding:
-        slots = understood.slots
+        slots, intent = understood.slots, ticket.intent or "unclear"
         details = {
             "order": ", ".join(slots.order_ids),
             "amount": slots.amount and f"{slots.amount} {slots.currency or ''}".strip(),
@@ -149,12 +153,12 @@ def _snapshot(ticket: Ticket, handover: Handover, say: Wording) -> dict[str, str
             "ticket": slots.ticket_id,
         }
         fields |= {
-            "intent": say(f"intent.{ticket.intent or 'unclear'}"),
+            "intent": "" if intent == "talk_to_human" else say(f"intent.{intent}"),
             "slots": "; ".join(f"{name} {value}" for name, value in details.items() if value),
             "sentiment": understood.sentiment.capitalize(),
         }
     fields |= {
-        "priority": f"{ticket.priority.capitalize()} · {ticket.category}",
+        "priority": standing(ticket),
         "order": ticket.order or "",
         "tried": "\n".join(f"• {note}" for note in ticket.tried.values()),
         "would": handover.would,
@@ -163,7 +167,7 @@ def _snapshot(ticket: Ticket, handover: Handover, say: Wording) -> dict[str, str
     return {say(f"label.{label}"): value for label, value in fields.items() if value}
 
 
-def _decided(proposal: Proposal, say: Wording) -> str:
+def decided(proposal: Proposal, say: Wording) -> str:
     act, first = proposal.decision, proposal.first_approval
     amount = proposal.lowered_to or proposal.assessment.amount
     if act is None:
@@ -173,13 +177,20 @@ def _decided(proposal: Proposal, say: Wording) -> str:
     return say(f"act.{act.verb}", name=names, amount=amount)
 
 
-def button(verb: str, say: Wording, item: str = "", version: int = 0) -> Button:
+def standing(ticket: Ticket) -> str:
+    category = f" · {ticket.category}" if ticket.category != "other" else ""
+    return ticket.priority.capitalize() + category
+
+
+def button(
+    verb: str, say: Wording, item: str = "", version: int = 0, *, primary: bool = False
+) -> Button:
     return Button(
         verb=verb,
         label=say(f"button.{verb}"),
         item=item,
         version=version,
-        style=STYLES.get(verb),
+        style="primary" if primary else STYLES.get(verb),
         minor=verb in MINOR,
     )
 

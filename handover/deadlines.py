@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from handover.cards import approval_name, handover_name
-from handover.messages import Content, Outgoing
+from handover.messages import Content, Outgoing, Row
 from handover.options import DeadlineKind
 from handover.ticket import Deadline, Ticket
 from handover.work import Work
@@ -63,8 +63,7 @@ def sound_alarm(work: Work, deadline: Deadline) -> None:
             deadline=say(f"deadline.{deadline.kind}"),
             priority=ticket.priority,
         ),
-        footer=say(f"deadline.{state}_at"),
-        footer_time=deadline.due,
+        rows=(Row(due=deadline.due, is_overdue=deadline.breached),),
     )
     # A thread alerts only those who are in it, and nobody is in the thread of an untouched card.
     loud = deadline.breached or ticket.owner is None

@@ -98,7 +98,8 @@ def _inputs(name: str, ticket: Ticket, handover: Handover, say: Wording) -> tupl
         return (Input(label=say("form.assign_label"), kind="person"),)
     if name == "link":
         address = handover.customer.email or ""
-        return (Input(label=say("form.link_label"), value=address, optional=bool(address)),)
+        label = say("form.link_label_again" if address else "form.link_label")
+        return (Input(label=label, value=address, optional=bool(address)),)
     if name == "refund":
         named = ticket.understanding.slots.order_ids if ticket.understanding else ()
         known = [*(proposal.subject for proposal in ticket.proposals.values()), *named]

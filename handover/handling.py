@@ -77,6 +77,8 @@ class Handling:
         customer = await work.ahead.people.person(handover.customer.id)
         if by.is_same(customer):
             raise NotAllowed(work.say.to_staff("refusal.own_request"))
+        if not work.ticket.category_is_staffs:
+            work.ticket.category = "billing"
         proposal = await self.takeover.proposals.start(work, customer, proposed, started_by=by)
         if proposal.stage == "denied":
             assessment = proposal.progress.assessment

@@ -6,6 +6,7 @@ from baton.people import Person
 from graph.conversation.graph import Release
 from graph.understanding import Understanding
 from handover.cards import handover_name
+from handover.messages import Content, Outgoing
 from handover.people import linking
 from handover.shadow import Shadow
 from handover.takeover import Takeover
@@ -69,9 +70,18 @@ class Mending:
             )
             ticket.understanding = meant = meant.model_copy(update={"slots": slots})
             if intent != "talk_to_human":
+                self._tell_of_correction(work, by, handover, intent)
                 await self._go_on(work, by, handover, "correct", meant)
                 return
         await self.takeover.reroute(work, handover, by)
+
+    def _tell_of_correction(self, work: Work, by: Person, handover: Handover, intent: str) -> None:
+        say, owner = work.say.to_staff, work.ticket.owner
+        text = say("handover.corrected", name=by.name, intent=say(f"intent.{intent}"))
+        told = (owner.id,) if owner and owner.id != by.id else ()
+        work.send(
+            Outgoing(content=Content(text=text, mentions=told), under=handover_name(handover))
+        )
 
     async def _go_on(
         self, work: Work, by: Person, handover: Handover, how: Release, meant: Understanding

@@ -34,10 +34,11 @@ class Menu(Value):
 class Row(Value):
     """One ticket in a list."""
 
-    heading: str
+    heading: str = ""
     text: str = ""
     note: str = ""
     due: datetime | None = None
+    is_overdue: bool = False
     place: Place | None = None
     link: str = ""  # the label of the link to that place
     button: Button | None = None
@@ -71,6 +72,8 @@ class Outgoing(Value):
     content: Content
     when_late: Content | None = None  # sent instead, if this has had to wait for a day
     file: File | None = None  # passed on, with the content's text as its comment
+    source: str | None = None  # the message that the file came with
+    retracts: bool = False  # the copies of that message's files are removed, and nothing is sent
     to: Place | None = None  # None is for staff
     channel: str | None = None  # a staff channel other than the main one
     under: str | None = None  # the name of a card, to post in its thread

@@ -47,11 +47,12 @@ class News:
                 proposal.decision = proposal.first_approval = proposal.lowered_to = None
             if work.actor and work.actor.id == proposal.customer.id and (is_new or _is_answer(act)):
                 proposal.place = work.ticket.place
-            # The customer knows nothing of what staff began until it is really happening.
-            if not proposal.started_by or proposal.told or progress.stage in ("pending", "done"):
-                self._tell_customer(work, proposal, before)
         if moved or act:
             self._audit(work, proposal, run, act)
+        # The customer knows nothing of what staff began until it is really happening.
+        is_theirs = not proposal.started_by or proposal.told
+        if moved and (is_theirs or progress.stage in ("pending", "done")):
+            self._tell_customer(work, proposal, before)
         proposal.check_at = next_check(proposal, work.now, self.options)
         proposal.checks += 1
         if progress.assessment and (moved or act or not proposal.on_card):

@@ -99,6 +99,7 @@ class ApprovalOptions(Options):
     """The [approvals] table. With nothing set, any one member of staff may decide anything."""
 
     seniors: Named = ()
+    own_refunds: bool = False  # whoever starts a refund may also approve it
     groups: tuple[ApproverGroup, ...] = ()
     two_people_over: dict[Currency, Decimal] = Field(default_factory=dict)
 

@@ -53,6 +53,8 @@ def outcome(ticket: Ticket, proposal: Proposal, say: Wording, out_of_hours: str)
             done=progress.assessment.done if progress.assessment else "",
         ),
     ]
+    if proposal.started_by:
+        sentences.reverse()
     if stage == "done" and progress.receipt and progress.receipt.id != BY_HAND:
         sentences.append(say("outcome.receipt", receipt=progress.receipt.id))
     if stage == "rejected" and proposal.reason and proposal.decision and proposal.decision.by:

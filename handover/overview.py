@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from baton import keys
 from baton.people import Person
 from baton.wording import TEAM, Wording, clip, speaking
-from handover.cards import button, live_card
+from handover.approvers import deciders
+from handover.cards import approval_name, button, decided, live_card, standing
 from handover.messages import Content, Row
+from handover.options import ApprovalOptions
 from handover.people import People
 from handover.places import Place
 from handover.status import StatusAnswers, ticket_named
 from handover.store import TicketStore
-from handover.ticket import Ticket
+from handover.ticket import Proposal, Ticket
 from handover.timeline import Entry
 
-ROWS = 20
-ROWS_IN_A_MESSAGE = 6
+ROWS = 15
+ROWS_IN_A_MESSAGE = 5
 ENTRIES = 30
 PRESENCE = ("away", "back")
 OVERVIEW_VERBS = (*PRESENCE, "refresh")
@@ -28,6 +30,7 @@ class Overview:
     status: StatusAnswers
     people: People
     where: Callable[[str, str], Awaitable[Place | None]]  # a conversation's card, by its name
+    approvals: ApprovalOptions
     say: Wording
 
     async def home(self, person: Person, rows: int = ROWS) -> list[Content]:
@@ -58,12 +61,20 @@ class Overview:
 
     async def _queue(self, person: Person, rows: int) -> list[Content]:
         say, away = self.say, await self.people.is_away(person)
-        lists = {"overdue": keys.OVERDUE, "yours": keys.held_by(person.id), "waiting": keys.QUEUE}
+        lists = {
+            "overdue": keys.OVERDUE,
+            "yours": keys.held_by(person.id),
+            "waiting": keys.QUEUE,
+            "held": keys.HELD,
+        }
         totals: dict[str, int] = {}
         shown: set[str] = set()
         sections = []
         for name, key in lists.items():
             tickets, totals[name] = await self.store.listed(key, rows + len(shown))
+            if name == "held":
+                totals[name] -= totals["yours"]
+                tickets = [t for t in tickets if t.owner and t.owner.id != person.id]
             new = [ticket for ticket in tickets if ticket.id not in shown][:rows]
             shown |= {ticket.id for ticket in new}
             more = totals[name] - sum(ticket.id in shown for ticket in tickets)
@@ -85,31 +96,41 @@ class Overview:
 
     async def _row(self, ticket: Ticket) -> Row:
         say, card = self.say, live_card(ticket)
-        needs = [
-            say(f"queue.{p.stage}", request=p.label)
-            for p in ticket.open_proposals
-            if p.stage in ("approving", "unsure")
-        ]
-        if (handover := ticket.handover) and not (needs and handover.reason == "escalated"):
+        undecided = [p for p in ticket.open_proposals if p.stage in ("approving", "unsure")]
+        needs, handover = [self._to_decide(proposal) for proposal in undecided], ticket.handover
+        if handover and undecided and handover.reason == "escalated" and not handover.awaited_since:
+            handover, card = None, approval_name(undecided[-1])
+        if handover:
             about = " ".join((ticket.request or handover.said).split())
             needs.append(f"{say(f'reason.{handover.reason}')}: “{clip(about, 80)}”")
         holder = say("handover_title.take_over", name=ticket.owner.name) if ticket.owner else ""
-        can_be_taken = ticket.handover and not ticket.owner
+        can_be_taken = handover and not ticket.owner
+        place = await self.where(ticket.conversation, card) if card else None
         return Row(
             heading=f"{ticket.id} · {ticket.customer.name}",
-            text=clip("\n".join(needs), 200),
-            note=" · ".join(filter(None, [ticket.priority.capitalize(), ticket.category, holder])),
+            text=clip("\n".join(needs), 250),
+            note=" · ".join(filter(None, [standing(ticket), holder])),
             due=ticket.due,
-            place=await self.where(ticket.conversation, card) if card else None,
-            link=say("label.card"),
+            is_overdue=ticket.is_overdue,
+            place=place or (None if ticket.direct or not ticket.place.channel else ticket.place),
+            link=say("label.card" if place else "label.conversation"),
             button=button("pick_up", say, ticket.id) if can_be_taken else None,
             conversation=ticket.conversation,
         )
 
+    def _to_decide(self, proposal: Proposal) -> str:
+        say, circle = self.say, deciders(proposal, self.approvals)
+        if proposal.stage == "unsure" or circle is None:
+            line = say(f"queue.{proposal.stage}", request=proposal.label)
+        else:
+            who = circle.name or say("label.seniors")
+            line = say("queue.approving_by", who=who, request=proposal.label)
+        return f"{line} ({decided(proposal, say)})" if proposal.first_approval else line
+
     def _own(self, tickets: list[Ticket]) -> Content:
         rows = (
             Row(
-                heading=clip(" ".join(ticket.request.split()), 100) or ticket.id,
+                heading=clip(" ".join(_subject(ticket).split()), 100),
                 text=self.status.line(ticket),
                 place=ticket.place,
                 link=self.say("home.open"),
@@ -138,9 +159,13 @@ class Overview:
 
     def _step(self, entry: Entry) -> tuple[float, str] | None:
         key = f"timeline.{entry.kind}"
-        if not self.say.has(key) or (entry.kind == "turn" and not entry.text):
+        if not self.say.has(key) or (entry.details.get("deleted") and entry.details.get("edited")):
             return None
         deadline = entry.details.get("deadline")
         words = self.say(f"deadline.{deadline}") if deadline else " ".join(entry.text.split())
         line = self.say(key, name=entry.by or self.say("label.bot"), text=clip(words, 160))
         return entry.at.timestamp(), line
+
+
+def _subject(ticket: Ticket) -> str:
+    return ticket.request or (ticket.handover.said if ticket.handover else "")

@@ -24,7 +24,7 @@ def assign(work: Work, handover: Handover, to: Person, by: Person | None) -> Non
     told = (to.id, *([ticket.owner.id] if ticket.owner else []))
     give(work, handover, to, "assign")
     work.record("assign", by, to.name, to=to.id)
-    text = say("handover.assigned", name=by.name if by else say("label.bot"), owner=to.name)
+    text = say(f"handover.{'assigned' if by else 'in_turn'}", name=by and by.name, owner=to.name)
     _announce(work, handover, Content(text=text, mentions=told))
 
 

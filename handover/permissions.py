@@ -43,10 +43,15 @@ def check_approver(
     _check_still_waiting(proposal, click, say)
     _check_not_shadow(click, team, say)
     circle = deciders(proposal, team.approvals) if proposal.stage == "approving" else None
-    if circle and not circle.holds(person):
-        raise NotAllowed(say("refusal.not_an_approver", who=circle.name or say("label.seniors")))
+    approves = click.verb in ("approve", "edit")
+    is_starter = proposal.started_by is not None and person.is_same(proposal.started_by)
+    if circle and not circle.holds(person) and (approves or not is_starter):
+        who = circle.name or say("label.seniors")
+        raise NotAllowed(say("refusal.not_an_approver", who=who, ticket=ticket.id))
+    if is_starter and approves and not team.approvals.own_refunds:
+        raise NotAllowed(say("refusal.own_refund", ticket=ticket.id))
     first = proposal.first_approval
-    if first and first.by and click.verb in ("approve", "edit") and person.is_same(first.by):
+    if first and first.by and approves and person.is_same(first.by):
         raise NotAllowed(say("refusal.needs_another"))
     return proposal
 

@@ -20,7 +20,7 @@ def lists_of(ticket: Ticket) -> list[str]:
         keys.QUEUE: undecided or (ticket.handover and not ticket.owner),
         keys.OVERDUE: ticket.is_overdue,
     }
-    held = [keys.held_by(ticket.owner.id)] if ticket.owner else []
+    held = [keys.HELD, keys.held_by(ticket.owner.id)] if ticket.owner else []
     return [key for key, listed in is_on.items() if listed] + held
 
 

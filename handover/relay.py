@@ -61,7 +61,8 @@ def copy_to_card(work: Work, lines: Iterable[Entry]) -> None:
 def quoted(lines: Iterable[Entry], say: Wording) -> Content:
     def heading(line: Entry) -> str:
         name = line.by or say("label.bot")
-        return say("label.edited", name=name) if line.details.get("edited") else name
+        is_edit = line.details.get("edited") and not line.details.get("deleted")
+        return say("label.edited", name=name) if is_edit else name
 
     return Content(quotes=tuple(Quote(heading=heading(line), text=line.text) for line in lines))
 
@@ -73,7 +74,7 @@ def pass_files_to_staff(work: Work) -> None:
         return
     for kept in ticket.files:
         content = Content(text=work.say("file.from_customer", name=kept.by.name))
-        work.send(Outgoing(content=content, file=kept.file, under=card))
+        work.send(Outgoing(content=content, file=kept.file, source=kept.message, under=card))
     ticket.files = []
 
 

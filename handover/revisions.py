@@ -9,7 +9,7 @@ from graph.conversation.values import Said
 from graph.understanding import Slots
 from handover.cards import live_card
 from handover.events import Deleted, Edited
-from handover.messages import MESSAGE_LENGTH, Outgoing
+from handover.messages import MESSAGE_LENGTH, Content, Outgoing
 from handover.relay import copy_to_card, quoted
 from handover.store import TicketStore, rewriting
 from handover.takeover import Takeover
@@ -49,6 +49,7 @@ class Revisions:
             return
         self._take_out_of_ticket(work, deletion.message, "\n".join(entry.text for entry in gone))
         self._take_out_of_copies(work, deletion.message, timeline)
+        work.send(Outgoing(content=Content(), source=deletion.message, retracts=True))
         await self._take_out_of_graph(work, timeline)
         if card := live_card(work.ticket):
             work.note(card, work.say("handover.deleted", name=gone[0].by))

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from handover.options import DeskOptions, TeamOptions
 from handover.ticket import Deadline, Proposal, Ticket
 
+REMIND_EVERY = timedelta(days=1)
 FIRST_PAUSE = timedelta(seconds=2)
 # Checks come close together at first, then thin out to a tenth of the time already waited.
 SHORT_PAUSE = timedelta(seconds=5)
@@ -28,9 +29,11 @@ def next_check(proposal: Proposal, now: datetime, options: DeskOptions) -> datet
 
 
 def remind_at(ticket: Ticket, team: TeamOptions) -> datetime | None:
-    if ticket.handover is None or ticket.owner or ticket.handover.answered:
+    handover = ticket.handover
+    if handover is None or ticket.owner or (handover.was_held and not handover.awaited_since):
         return None
-    return team.hours.next_open(ticket.handover.remind_at)
+    due = max(handover.remind_at, (handover.awaited_since or handover.at) + REMIND_EVERY)
+    return team.hours.next_open(due)
 
 
 def owner_quiet_at(ticket: Ticket, team: TeamOptions) -> datetime | None:

@@ -1,15 +1,24 @@
 """Shadow mode: the bot says nothing and writes nothing. It drafts, for staff to send or discard."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from baton.errors import NotFound, Unavailable
 from baton.people import Person, pseudonym
 from graph.conversation.values import Draft, Proposed
 from graph.understanding import Understanding, read_answer
+from handover.cards import handover_name
 from handover.takeover import Takeover
+from handover.ticket import Handover
 from handover.turns import Turns, ends_the_talk
 from handover.work import Work
 from tools.request import Request
+
+
+@dataclass(frozen=True)
+class Drafted:
+    words: str = ""  # the reply that the bot would have sent
+    would: str = ""  # what it would have done
+    request: str = ""  # that the words ask the customer to confirm
 
 
 @dataclass(frozen=True)
@@ -20,9 +29,12 @@ class Shadow:
     async def draft(
         self, work: Work, person: Person, text: str, meant: Understanding | None = None
     ) -> None:
-        ticket, words, would = work.ticket, None, ""
-        answers_staff = ticket.handover and ticket.handover.would and read_answer(text)
-        if text and len(text) <= work.team.desk.message_characters and not answers_staff:
+        ticket, drafted = work.ticket, Drafted()
+        rehearsed = ticket.handover.rehearsed if ticket.handover else ""
+        if rehearsed and (answer := read_answer(text)):
+            agreed = work.say("shadow.agreed", name=person.name, request=rehearsed)
+            drafted = Drafted(would=agreed if answer == "yes" else "")
+        elif text and len(text) <= work.team.desk.message_characters:
             if ticket.handover and ticket.unheard and meant is None:
                 ticket.unheard.pop()  # it is this turn's own input
             result = await self.turns.run(work, person, text, meant)
@@ -30,32 +42,39 @@ class Shadow:
             if ends_the_talk(result.understanding):
                 return
             if result.hand_over:
-                would = work.say(
-                    "shadow.would_hand_over", why=work.say(f"reason.{result.hand_over}")
-                )
+                why = work.say(f"reason.{result.hand_over}")
+                drafted = Drafted(would=work.say("shadow.would_hand_over", why=why))
             elif result.fault is None or result.fault.kind == "unclear":
-                words, would = await self._words(work, person, result.draft)
+                drafted = await self._words(work, person, result.draft)
         if handover := ticket.handover:
-            handover.expect_reply(work.now)
-            handover.said = text or handover.said
-            self.takeover.offer_draft(work, handover, words)
-            handover.would = would
-            self.takeover.show_card(work)
+            self._redraft(work, handover, text, drafted)
         else:
-            await self.takeover.hand_over(work, "shadow", about=person, draft=words, would=would)
+            handover = await self.takeover.hand_over(
+                work, "shadow", about=person, draft=drafted.words, would=drafted.would
+            )
+        handover.rehearsed = drafted.request
 
-    async def _words(self, work: Work, person: Person, draft: Draft) -> tuple[str | None, str]:
-        """The reply that the bot would have sent, and what it would have done."""
-        parts, would = [draft.text, draft.link.url if draft.link else ""], ""
+    def _redraft(self, work: Work, handover: Handover, said: str, drafted: Drafted) -> None:
+        handover.expect_reply(work.now)
+        handover.said, handover.would = said or handover.said, drafted.would
+        self.takeover.offer_draft(work, handover, drafted.words)
+        self.takeover.show_card(work)
+        # A changed card alerts nobody.
+        if news := work.say("shadow.new_draft") if handover.draft else drafted.would:
+            work.note(handover_name(handover), news)
+
+    async def _words(self, work: Work, person: Person, draft: Draft) -> Drafted:
+        parts = [draft.text, draft.link.url if draft.link else ""]
         if draft.about_tickets:
             parts.append(await self.turns.status.in_words(person, None, work.ticket))
-        if draft.proposal:
-            question, would = await self._rehearse(work, person, draft.proposal)
-            parts.append(question)
+        drafted = (
+            await self._rehearse(work, person, draft.proposal) if draft.proposal else Drafted()
+        )
+        words = "\n".join(filter(None, [*parts, drafted.words]))
         # What is private must not be one click from the thread, and the text points to it.
-        return None if draft.private else "\n".join(filter(None, parts)) or None, would
+        return replace(drafted, words="" if draft.private else words)
 
-    async def _rehearse(self, work: Work, person: Person, proposed: Proposed) -> tuple[str, str]:
+    async def _rehearse(self, work: Work, person: Person, proposed: Proposed) -> Drafted:
         say, proposals = work.say, self.takeover.proposals
         request = Request(
             id=work.action_id,
@@ -67,7 +86,7 @@ class Shadow:
         try:
             assessment = await proposals.graph.rehearse(request, work.fence)
         except (Unavailable, NotFound):
-            return "", ""
+            return Drafted()
         ruling = assessment.ruling
         would = say(f"shadow.{ruling.decision}", request=assessment.label, row=ruling.row)
         work.record(
@@ -84,5 +103,6 @@ class Shadow:
             payer=pseudonym(person),
         )
         if ruling.decision == "deny":
-            return say("outcome.denied", cause=ruling.reason), would
-        return say.together([assessment.question, say("confirm.ask")]), would
+            return Drafted(say("outcome.denied", cause=ruling.reason), would)
+        question = say.together([assessment.question, say("confirm.ask")])
+        return Drafted(question, would, assessment.label)

@@ -1,5 +1,6 @@
 """Keeps, from each turn, the audit trail and what a handover card would show."""
 
+import re
 from collections.abc import Mapping
 
 from baton.wording import clip
@@ -7,6 +8,8 @@ from graph.conversation.graph import TurnResult
 from graph.understanding import Understanding
 from handover.cards import QUOTED
 from handover.work import Work
+
+_E_MAIL = re.compile(r"\w@\w")
 
 
 def take_notes(work: Work, text: str, result: TurnResult, versions: Mapping[str, str]) -> None:
@@ -16,13 +19,15 @@ def take_notes(work: Work, text: str, result: TurnResult, versions: Mapping[str,
     ticket.order = draft.order or ticket.order
     if understood:
         _note_understanding(work, text, understood, draft.for_staff)
+    # Unanswered questions are quoted in reports.
+    is_personal = bool(understood and understood.slots.address) or bool(_E_MAIL.search(text))
     work.record(
         "turn",
         text=draft.note,
         message=work.event_id,
         category=ticket.category,
         priority=ticket.priority,
-        unanswered=draft.unanswered or None,
+        unanswered=(draft.unanswered and not is_personal) or None,
         intent=understood.intent if understood else None,
         confidence=round(understood.confidence, 2) if understood else None,
         path=result.path,

@@ -1,7 +1,6 @@
 """Whether the bot or staff hold a conversation: handing over, taking over, and giving it back."""
 
 from dataclasses import dataclass
-from datetime import timedelta
 from typing import Literal
 
 from baton.people import Person
@@ -11,13 +10,14 @@ from graph.conversation.values import HandoverReason, Said
 from graph.llm.model import Meter
 from graph.llm.summary import Summariser
 from handover import ownership, relay, resolution
-from handover.cards import DRAFT_LENGTH, QUOTED, handover_card, handover_name
+from handover.cards import DRAFT_LENGTH, QUOTED, handover_card, handover_name, live_card
 from handover.events import Written
 from handover.messages import Content, Outgoing, Quote, in_pieces
 from handover.places import File
 from handover.proposals import Proposals
 from handover.refusal import NotAllowed
 from handover.routing import staff_channel
+from handover.schedule import REMIND_EVERY
 from handover.store import TicketStore
 from handover.ticket import Act, Handover, Reason
 from handover.timeline import Entry, transcript
@@ -34,7 +34,6 @@ STANDING: tuple[HandoverReason, ...] = (
 )
 NO_SUMMARY = ("budget", "set_aside")  # where another call to the model is the last thing wanted
 STILL_THE_BOTS = ("outage", "escalated")  # it goes on working until someone takes over
-REMIND_EVERY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,8 @@ class Takeover:
         if reason != "set_aside":  # which must not depend on a graph that may be what failed
             await self.proposals.lapse_confirmations(work)
         lines, meter = await self._transcript(work), Meter()
-        said = next((line.text for line in reversed(lines) if line.kind == "customer"), "")
+        written = (line for line in reversed(lines) if line.kind == "customer" and line.message)
+        said = next((line.text for line in written), "")
         resolution.reopen(work)
         ticket.raise_priority("high" if reason in ("angry", "escalated") else "normal")
         ticket.handovers += 1
@@ -124,14 +124,16 @@ class Takeover:
         self, work: Work, person: Person, text: str, files: list[File] | None = None
     ) -> None:
         """`files` is None where the words come from a form, and so are not yet in the thread."""
+        typed_under = live_card(work.ticket)
         handover = await self.take_over(work, person)
         work.pass_on(person, text, is_the_bots=text == handover.draft and work.team.desk.shadow)
         relay.pass_files_to_customer(work, person, files or [])
         self._answered(work, handover, person, text)
         sent = work.say("handover.sent", name=person.name, customer=work.ticket.customer.name)
-        if files is not None:
-            work.note(handover_name(handover), sent)
-            return
+        if files is not None and typed_under:
+            work.note(typed_under, sent)
+            if typed_under == handover_name(handover):
+                return
         for piece in in_pieces(text):
             echo = Content(quotes=(Quote(heading=sent, text=piece),))
             work.send(Outgoing(content=echo, under=handover_name(handover)))
@@ -157,8 +159,12 @@ class Takeover:
     def remind(self, work: Work, handover: Handover) -> None:
         handover.remind_at = work.now + REMIND_EVERY
         self.show_card(work)
-        reminder = work.say("handover.reminder", name=handover.customer.name, date=handover.at)
-        work.note(handover_name(handover), reminder)
+        since = work.team.hours.local(handover.awaited_since or handover.at)
+        reminder = work.say(
+            "handover.reminder", name=handover.customer.name, date=since, ticket=work.ticket.id
+        )
+        content = Content(text=reminder, mentions=work.team.deadlines.escalate_to)
+        work.send(Outgoing(content=content, under=handover_name(handover), loud=True))
 
     async def reroute(self, work: Work, handover: Handover, by: Person) -> None:
         """A card cannot move, so the old one is closed and another is posted."""

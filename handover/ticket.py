@@ -102,6 +102,7 @@ class Handover(BaseModel):
     draft: str | None = None
     drafts: int = 0  # a button sends only the draft that its card showed
     would: str = ""  # in shadow mode, what the bot would have done
+    rehearsed: str = ""  # the request that its latest draft asks the customer to confirm
     said: str = ""
     needs_reply: bool = False  # the customer has written since, and the desk had no answer
     awaited_since: datetime | None = None  # while the customer waits for staff's reply

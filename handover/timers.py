@@ -48,6 +48,7 @@ class Timers:
             self._nudge(work)
         elif is_due(schedule.close_at(ticket, team)):
             await self.takeover.close(work, "resolve")
+            self._close_nudge(work)
             resolution.resolve(work, "left", None)
         elif is_due(schedule.erase_at(ticket, self.options)):
             work.changes.erase = True
@@ -58,10 +59,18 @@ class Timers:
         closes = work.team.hours.local(work.now + timedelta(hours=self.options.close_hours))
         verbs = ["solved"] if ticket.handover else ["solved", "talk_to_human"]
         text = say("idle.nudge", ticket=ticket.id, date=closes.date())
-        work.notify(Content(text=text, buttons=tuple(button(verb, say) for verb in verbs)))
+        nudge = Content(text=text, buttons=tuple(button(verb, say) for verb in verbs))
+        work.to_customer(Outgoing(content=nudge, name=_nudge_name(work.now)))
         if ticket.handover:
             told = say.to_staff("handover.nudged", name=ticket.customer.name, date=closes.date())
             work.note(handover_name(ticket.handover), told)
+
+    def _close_nudge(self, work: Work) -> None:
+        """In place, since someone who has left needs no second alert."""
+        if nudged_at := work.ticket.nudged_at:
+            closed = Content(text=work.say("idle.closed", ticket=work.ticket.id))
+            name, place = _nudge_name(nudged_at), work.ticket.place
+            work.send(Outgoing(content=closed, to=place, name=name, replace_only=True))
 
     async def _chase(self, work: Work, proposal: Proposal) -> None:
         stage, ticket = proposal.stage, work.ticket
@@ -115,3 +124,7 @@ class Timers:
                 await self.takeover.hand_over(
                     work, "outage", about=parked.customer, fault=fault.cause
                 )
+
+
+def _nudge_name(at: datetime) -> str:
+    return f"nudge:{at.timestamp():.0f}"

@@ -35,6 +35,9 @@ def _transcript(case: Case) -> Iterator[str]:
         lines += [_line(f"thread {number + 1}", post) for post in thread]
     for card in case.cards:
         lines += [_line("card", card.post), *(_line("under a card", n) for n in card.notes)]
+        if card.post.changed:
+            lines += [(card.post.changed, "Baton last changed the card")]
+    lines += [_line("to staff", post) for post in case.poor_ratings]
     lines += [_line(f"only for {post.only_for}", post) for post in case.whispers]
     lines += [
         (w.time, f"shop: {w.receipt} {w.kind} {w.amount} on {w.order}, {w.status}, key {w.key}")

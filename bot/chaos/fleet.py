@@ -8,12 +8,13 @@ from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
+from textwrap import dedent
 
 from redis.asyncio import Redis
 
 import bot
 from baton.errors import SetupError
-from bot.chaos.office import STAFF_CHANNEL, SUPPORT_CHANNELS, Office
+from bot.chaos.office import LEAD, STAFF_CHANNEL, SUPPORT_CHANNELS, Office
 from bot.chaos.plan import Plan
 from bot.chaos.processes import Process
 from bot.chaos.timing import LEASE, SHOP_SETTLES, SHOP_TIMEOUT
@@ -39,11 +40,7 @@ class Fleet:
 @asynccontextmanager
 async def running_fleet(plan: Plan, office: Office, folder: Path) -> AsyncIterator[Fleet]:
     inherited, redis_url = _inherited(), f"unix://{folder}/redis.sock"
-    (folder / "baton.toml").write_text(
-        f"[worker]\nlease_seconds = {LEASE}\n\n"
-        f"[shop]\ntimeout_seconds = {SHOP_TIMEOUT}\nsettle_seconds = {SHOP_SETTLES}\n\n"
-        f"[policy]\ndaily_cap = {{ USD = {plan.daily_cap} }}\n"
-    )
+    (folder / "baton.toml").write_text(_baton_toml(plan))
 
     def environment(name: str) -> dict[str, str]:
         return inherited | _settings(plan, office, name) | {"REDIS_URL": redis_url}
@@ -76,6 +73,33 @@ def fetch_model() -> None:
     """The workers are kept from any proxy, which they may need for their first download."""
     if any(map(_is_proxy, os.environ)):
         Embedder.load()
+
+
+def _baton_toml(plan: Plan) -> str:
+    timers = plan.timers
+    return dedent(f"""\
+        [worker]
+        lease_seconds = {LEASE}
+
+        [shop]
+        timeout_seconds = {SHOP_TIMEOUT}
+        settle_seconds = {SHOP_SETTLES}
+
+        [policy]
+        daily_cap = {{ USD = {plan.daily_cap} }}
+
+        [desk]
+        confirmation_hours = {timers.confirmation / 3600}
+        nudge_hours = {timers.nudge / 3600}
+        close_hours = {timers.close / 3600}
+
+        [deadlines]
+        first_response = {{ high = {timers.deadline / 60} }}
+        approval = {{ high = {timers.deadline / 60} }}
+        warn_at = {timers.warning / timers.deadline}
+        escalate_to = "{LEAD.id}"
+        quiet_owner = {timers.quiet_owner / 60}
+    """)
 
 
 def _inherited() -> dict[str, str]:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from bot.chaos.office import STAFF_CHANNEL
+from bot.chaos.reading import says
 from bot.chaos.records import Card, Post
 from bot.sandbox import Message, SlackSandbox
 
@@ -20,7 +21,9 @@ class Observer:
         self._messages_seen = self._calls_seen = 0
         self._cards: defaultdict[str | None, list[str]] = defaultdict(list)
         self._whispers: defaultdict[str, list[Message]] = defaultdict(list)
+        self._poor_ratings: defaultdict[str, list[Message]] = defaultdict(list)
         self._began: dict[str, float] = {}
+        self._changed: defaultdict[str, float] = defaultdict(float)
         self._changed_since = slack.next_change
 
     def thread(self, channel: str, root: str | None) -> list[Post]:
@@ -39,6 +42,10 @@ class Observer:
     def whispers(self, user: str) -> list[Post]:
         self._catch_up()
         return self.posts(self._whispers[user])
+
+    def poor_ratings(self, customer_name: str) -> list[Post]:
+        self._catch_up()
+        return self.posts(self._poor_ratings[customer_name])
 
     def message(self, post: Post) -> Message:
         """The post as it was last read, to press its buttons."""
@@ -63,8 +70,9 @@ class Observer:
         if known is None or known[0] is not message:
             id, at = _identity(message), float(message.ts)
             reader = self._slack.members[message.only_for].name if message.only_for else None
-            began = self._began.get(id, at)
-            post = Post(id, message.shown, at, began, tuple(message.buttons), reader)
+            began, changed = self._began.get(id, at), self._changed[message.ts]
+            buttons = tuple(message.buttons)
+            post = Post(id, message.shown, at, began, buttons, reader, changed=changed)
             known = self._read[message.ts] = (message, post)
         return known[1]
 
@@ -76,14 +84,23 @@ class Observer:
         for call in (calls[position] for position in range(self._calls_seen, len(calls))):
             if call.method == "chat.postMessage" and call.error in (None, "reply_lost"):
                 self._began.setdefault(call.params["metadata"]["event_payload"]["id"], call.time)
+            elif call.method == "chat.update" and call.error in (None, "reply_lost"):
+                ts = call.params["ts"]
+                self._changed[ts] = max(self._changed[ts], call.time)
         messages = self._slack.all_messages()
         for message in messages[self._messages_seen :]:
             if message.only_for:
                 self._whispers[message.only_for].append(message)
             elif message.from_bot and message.channel == STAFF_CHANNEL and not message.thread_ts:
-                about = _EMAIL.search(message.shown)
-                self._cards[about[0] if about else None].append(message.ts)
+                self._file(message)
         self._messages_seen, self._calls_seen = len(messages), len(calls)
+
+    def _file(self, to_staff: Message) -> None:
+        about = _EMAIL.search(to_staff.shown)
+        if not about and (rated := says(to_staff.shown, "poor_rating.text")):
+            self._poor_ratings[rated["name"]].append(to_staff)
+        else:
+            self._cards[about[0] if about else None].append(to_staff.ts)
 
 
 def _identity(message: Message) -> str:

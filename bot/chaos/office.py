@@ -14,6 +14,7 @@ from bot.web import http_app, listen, serving
 SUPPORT_CHANNELS = ("CHELP", "CORDERS", "CRETURNS")
 STAFF_CHANNEL = "CSTAFF"
 TEAM = ("Sam", "Priya", "Noor")
+LEAD = Member("ULEAD", "Lee Okafor", "lead@example.org")  # to whom a missed deadline is escalated
 
 # The process whose call is being answered. Each has its own address, so that a fault can be aimed.
 CALLER: ContextVar[str] = ContextVar("caller")
@@ -27,7 +28,7 @@ class Office:
         self.free_teams: asyncio.Queue[list[Member]] = asyncio.Queue()
         for team in rota:
             self.free_teams.put_nowait(team)
-        staff = [member for team in rota for member in team]
+        staff = [LEAD, *(member for team in rota for member in team)]
         everyone = [member.id for member in (*self.customers, *staff)]
         channels = [
             *(Channel(id, id[1:].lower(), everyone) for id in SUPPORT_CHANNELS),

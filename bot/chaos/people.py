@@ -9,8 +9,9 @@ from bot.chaos.office import STAFF_CHANNEL, SUPPORT_CHANNELS
 from bot.chaos.reading import NEWS, fits, says, times_quoted
 from bot.chaos.records import Answer, Card, Deed, Post
 from bot.chaos.scene import TRY_AGAIN_AFTER, GaveUp, Scene, Thread
-from bot.sandbox import Member, NotAcknowledged
+from bot.sandbox import Member, Message, NotAcknowledged
 from handover.messages import TYPED
+from handover.resolution import SCORES
 
 
 class Person:
@@ -21,10 +22,18 @@ class Person:
         self._slack = scene.office.slack
 
     async def press(self, on: Post, verb: str, answer: Answer | None = None) -> Deed:
-        deed, message = self._begin(verb, on=on, answer=answer), self.scene.observer.message(on)
+        message = await self._offering(on, verb)
+        return await self._click(self._begin(verb, on=on, answer=answer), message, verb)
 
+    async def _offering(self, post: Post, button: str) -> Message:
+        """A timer may have taken the button away since they read the post."""
+        message = self.scene.observer.message(post)
+        await self.scene.until(f"a button to {button}", lambda: button in message.buttons)
+        return message
+
+    async def _click(self, deed: Deed, message: Message, button: str) -> Deed:
         async def click() -> bool:
-            return await self._slack.click(self.member.id, message, verb) == 200
+            return await self._slack.click(self.member.id, message, button) == 200
 
         await self._until_acknowledged(deed, click)
         return deed
@@ -74,7 +83,9 @@ class Customer(Person):
     def __init__(self, scene: Scene, *, in_public: bool = False) -> None:
         super().__init__(scene, scene.customer, len(scene.threads))
         places = [*SUPPORT_CHANNELS, *([] if in_public else [self._slack.dm(self.member.id)])]
-        channel = scene.pick(f"channel {self.thread}", places)
+        # In one channel, a second top-level message would join the ticket of the first.
+        unused = [place for place in places if all(t.channel != place for t in scene.threads)]
+        channel = scene.pick(f"channel {self.thread}", unused)
         scene.threads.append(Thread(channel, direct=channel not in SUPPORT_CHANNELS))
 
     async def write(self, text: str, answer: Answer, on: Post | None = None) -> Deed:
@@ -94,6 +105,12 @@ class Customer(Person):
         presses = [self.press(question, "confirm", news) for _ in range(1 + (how == "double"))]
         return (await together(*presses))[0]
 
+    async def rate(self, farewell: Post, score: str) -> Deed:
+        button = f"rate:{SCORES.index(score)}"
+        message = await self._offering(farewell, button)
+        sorry = Answer(("rating.sorry",)) if score == "poor" else None
+        return await self._click(self._begin("rate", score, farewell, sorry), message, button)
+
 
 class Colleague(Person):
     def __init__(self, scene: Scene, number: int, thread: int = 0) -> None:
@@ -101,8 +118,8 @@ class Colleague(Person):
 
     async def fill_in(self, card: Card, verb: str, text: str, answer: Answer | None = None) -> Deed:
         """Press a button that opens a form, and submit that."""
+        message = await self._offering(card.post, verb)
         deed, user = self._begin(verb, text, card.post, answer), self.member.id
-        message = self.scene.observer.message(card.post)
 
         async def attempt() -> bool:
             if self._slack.modal(user) is None:

@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import count
 from pathlib import Path
@@ -11,7 +11,8 @@ from typing import TypeVar
 
 from baton.errors import SetupError
 from bot.chaos.faults import FAULTS, AnyFault, Blow
-from bot.chaos.stories import WEIGHTS, Story
+from bot.chaos.stories import SLOW, WEIGHTS, Story
+from bot.chaos.timing import Timers
 
 T = TypeVar("T")
 
@@ -30,6 +31,7 @@ class Plan:
     patience: float = 120  # how many seconds a person waits for any one thing
     # The silence that ends the run. It is longer than Baton waits to look at its work again.
     quiet: float = 12
+    timers: Timers = field(default_factory=Timers)
     baton: Sequence[str] = (sys.executable, "-m", "bot")
 
     @property
@@ -44,8 +46,10 @@ class Plan:
         deck = [story for story in self.stories for _ in range(WEIGHTS.get(story, 1))]
         dealt: list[Story] = []
         while len(dealt) < self.conversations:
-            dealt += dice.sample(deck, len(deck))
-        return dealt[: self.conversations]
+            hand = dice.sample(deck, len(deck))[: self.conversations - len(dealt)]
+            # Slow ones first, so that their timers run out before the storm does.
+            dealt += sorted(hand, key=lambda story: story not in SLOW)
+        return dealt
 
     def blows(self) -> Iterator[tuple[float, Blow, float]]:
         """Without end: how long to wait, the blow, and how long it lasts."""

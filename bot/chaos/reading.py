@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cache, lru_cache
@@ -11,7 +12,13 @@ from typing import Literal
 
 from bot.chaos.records import Answer, Card, Post
 
-_CATALOGUE = tomllib.loads((files("baton") / "locales" / "en.toml").read_text(encoding="utf-8"))
+_CUSTOMERS, _STAFFS = (
+    tomllib.loads((files("baton") / "locales" / name).read_text(encoding="utf-8"))
+    for name in ("en.toml", "en.staff.toml")
+)
+_CATALOGUE = {
+    table: _CUSTOMERS.get(table, {}) | _STAFFS.get(table, {}) for table in _CUSTOMERS | _STAFFS
+}
 _BLANKS = {"amount": r"\$[\d,]+\.\d\d", "order": r"\d+", "ticket": r"T-\d+", "receipt": r"r_\d+"}
 # The shop's name for each write, by the table that words it.
 _WRITES = {"refund": "refund", "cancel": "cancel", "change_address": "address"}
@@ -35,12 +42,20 @@ TO_A_WITHDRAWAL = _keys(
     "outcome", "withdrawn already_withdrawn too_late_done too_late_sent nothing_to_stop"
 )
 FROM_STAFF = _keys("handover", "signature handed_back resolved")
+EXPIRED = "outcome.expired_unconfirmed"
+TIMED = ("idle.nudge", "confirm.reminder", EXPIRED)  # a timer causes these, and no message
+FAREWELLS = ("handover.resolved", "idle.closed", "reply.thanks")
+TOO_LATE = ("reply.stray_yes", "reply.unchanged")  # for a yes or a no to an expired question
 # Facts, which are told whoever has the conversation. Anything else is the bot's own voice.
-NOTICES = (*NEWS, *HOLDING[1:], *HANDED_OVER, *TO_A_WITHDRAWAL, *FROM_STAFF)
+NOTICES = (*NEWS, *HOLDING[1:], *HANDED_OVER, *TO_A_WITHDRAWAL, *FROM_STAFF, "idle.nudge")
 ORDER_STATUS = _keys("status", "pending shipped delivered delivered_on cancelled")
 REFUND_STATUS = _keys("refund_status")
 OTHER = "other"  # such as a passage from a help article
-_KINDS = (*HOLDING, *NOTICES, *QUESTIONS, "outcome.denied", *ORDER_STATUS, *REFUND_STATUS)
+_KINDS = (
+    *(*HOLDING, *NOTICES, *QUESTIONS, "outcome.denied", *ORDER_STATUS, *REFUND_STATUS),
+    *(*TIMED, *FAREWELLS, *TOO_LATE, "rating.sorry"),
+)
+PRESSING = "urgently"  # makes a ticket's priority high
 
 
 @dataclass(frozen=True)
@@ -66,6 +81,15 @@ def _pattern(key: str, known: tuple[tuple[str, str], ...]) -> re.Pattern[str]:
 def says(text: str, key: str, **known: str) -> re.Match[str] | None:
     """Find one of the catalogue's sentences. The match holds what fills its blanks."""
     return _pattern(key, tuple(known.items())).search(text)
+
+
+def saying(posts: Iterable[Post], key: str, **known: str) -> list[Post]:
+    return [post for post in posts if says(post.text, key, **known)]
+
+
+def words(key: str) -> str:
+    table, name = key.split(".")
+    return str(_CATALOGUE[table][name])
 
 
 @cache
@@ -105,6 +129,15 @@ def state_of(card: Card) -> str:
 
 def is_handover(card: Card) -> bool:
     return state_of(card).startswith("handover_title.")
+
+
+def closed_by_baton(card: Card) -> bool:
+    return bool(says(card.post.text, "act.resolve", name=words("label.bot")))
+
+
+def asks_for_a_rating(post: Post) -> bool:
+    """Or did, until it was given."""
+    return bool(says(post.text, "rating.ask") or says(post.text, "rating.given"))
 
 
 def request_on(card: Card) -> Request | None:

@@ -6,6 +6,7 @@ Times are seconds since the epoch. Nothing here comes from Redis.
 from dataclasses import dataclass, field
 from decimal import Decimal
 
+from bot.chaos.timing import Timers
 from bot.sandbox.shop import ShopWrite
 
 
@@ -20,6 +21,7 @@ class Post:
     buttons: tuple[str, ...] = ()
     only_for: str | None = None
     copies: int = 1
+    changed: float = 0  # when the last call to change it reached Slack
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,7 @@ class Deed:
     verb: str  # a button's id, or one of WRITTEN
     at: float
     acknowledged: float | None = None
-    text: str = ""  # what they typed
+    text: str = ""  # what they typed, or the score that they gave
     thread: int = 0  # which of the customer's threads it concerns
     on: Post | None = None  # what they were answering, as they saw it
     answer: Answer | None = None
@@ -79,8 +81,10 @@ class Case:
     threads: list[list[Post]] = field(default_factory=list)
     cards: list[Card] = field(default_factory=list)
     whispers: list[Post] = field(default_factory=list)  # shown to one of its people alone
+    poor_ratings: list[Post] = field(default_factory=list)  # as staff were told of them
     writes: list[ShopWrite] = field(default_factory=list)
     gave_up_on: str | None = None
+    cut_short: bool = False  # by a timer that ran out while a fault held the story up
     known_as: list[str] = field(default_factory=list)  # its ids in Baton's logs
 
     @property
@@ -92,6 +96,8 @@ class Case:
 class Records:
     cases: list[Case]
     daily_cap: Decimal
+    timers: Timers
+    until: float  # when they were taken
     strays: list[Post] = field(default_factory=list)  # shown to customers, in no case's thread
     alerts: list[Card] = field(default_factory=list)  # shown to staff, about no customer
     pauses: list[tuple[float, float]] = field(default_factory=list)  # of a worker: from, until

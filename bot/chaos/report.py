@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from bot.chaos.checks.timers import overtaken
 from bot.chaos.checks.voice import crossings
 from bot.chaos.evidence import breaches
 from bot.chaos.plan import Plan
@@ -76,6 +77,8 @@ def _apart(records: Records) -> dict[str, int]:
         "Second copies of a Slack post": sum(p.copies - 1 for p in (*to_customers, *to_staff)),
         "Replies already on their way when staff stepped in": crossings(records),
         "Handovers because of a fault": sum(kind_of(p.text) in FOR_A_FAULT for p in to_customers),
+        "Warnings left out because their time was up": overtaken(records),
+        "Stories that a timer cut short": sum(case.cut_short for case in records.cases),
     }
 
 

@@ -13,7 +13,7 @@ from bot.chaos.office import STAFF_CHANNEL, Office
 from bot.chaos.people import Colleague
 from bot.chaos.plan import Plan
 from bot.chaos.records import Answer, Case, Records
-from bot.chaos.scene import GaveUp, HandedOver, Scene
+from bot.chaos.scene import GaveUp, HandedOver, Lapsed, Scene
 from bot.chaos.storm import Storm
 from bot.chaos.timing import until
 
@@ -110,6 +110,7 @@ class Performance:
             at_delivery=self.storm.at_delivery,
             background=group,
             patience=self.plan.patience,
+            timers=self.plan.timers,
         )
         self.scenes.append(scene)
         return scene
@@ -120,6 +121,8 @@ class Performance:
                 await story(scene)
             except* HandedOver:
                 await _take_it_from_there(scene)
+        except* Lapsed:
+            scene.case.cut_short = True
         except* GaveUp as waits:
             scene.case.gave_up_on = _first(waits)
         scene.settle("succeeded")
@@ -140,6 +143,8 @@ class Performance:
         return Records(
             cases=cases,
             daily_cap=self.plan.daily_cap,
+            timers=self.plan.timers,
+            until=time.time(),
             strays=[post for post in self.observer.posts(public) if post.id not in in_a_thread],
             alerts=self.observer.cards(None),
             pauses=[pause for worker in self.fleet.workers for pause in worker.pauses],
@@ -159,6 +164,7 @@ class Performance:
             scene.case,
             threads=threads,
             cards=scene.cards,
+            poor_ratings=self.observer.poor_ratings(scene.customer.name),
             whispers=[
                 *scene.whispers(scene.customer),
                 *(w for w in to_staff if w.at < team_moved_on),

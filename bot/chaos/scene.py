@@ -11,9 +11,9 @@ from typing import TypeVar
 from bot.chaos.faults import EventFault
 from bot.chaos.observer import Observer
 from bot.chaos.office import Office
-from bot.chaos.reading import is_handover
+from bot.chaos.reading import EXPIRED, closed_by_baton, is_handover, kind_of
 from bot.chaos.records import Card, Case, Deed, Order, Post
-from bot.chaos.timing import LOOK_EVERY
+from bot.chaos.timing import LOOK_EVERY, Timers
 from bot.sandbox import Member, Message
 
 T = TypeVar("T")
@@ -27,6 +27,10 @@ class GaveUp(Exception):
 
 class HandedOver(Exception):
     """Baton has passed the conversation to staff where the story did not ask for that."""
+
+
+class Lapsed(Exception):
+    """Faults have held the story up until its question expired, or its handover was closed."""
 
 
 @dataclass
@@ -47,7 +51,9 @@ class Scene:
     at_delivery: Callable[[str], list[EventFault]]
     background: asyncio.TaskGroup
     patience: float
+    timers: Timers
     expects_handover: bool = False
+    expects_to_lapse: bool = False
     threads: list[Thread] = field(default_factory=list)
     began: float = field(default_factory=time.time)
 
@@ -86,10 +92,17 @@ class Scene:
         while not (value := found()):
             if not self.expects_handover and any(map(is_handover, self.cards)):
                 raise HandedOver
+            if not self.expects_to_lapse and self._has_lapsed():
+                raise Lapsed
             if time.monotonic() > deadline:
                 raise GaveUp(what)
             await asyncio.sleep(LOOK_EVERY)
         return value
+
+    def _has_lapsed(self) -> bool:
+        posts = (post for number in range(len(self.threads)) for post in self.posts(number))
+        expired = any(kind_of(post.text) == EXPIRED for post in posts)
+        return expired or any(map(closed_by_baton, self.cards))
 
     def deliver(self, message: Message, deed: Deed) -> asyncio.Task[None]:
         """As Slack does: again and again until it is acknowledged, and sometimes after that."""

@@ -120,11 +120,11 @@ def open_handover(scene: Scene) -> Card | None:
     return next((card for card in scene.cards if is_handover(card) and card.post.buttons), None)
 
 
-async def give_back(scene: Scene, verb: str) -> None:
+async def give_back(scene: Scene, verb: str) -> Post:
     colleague = Colleague(scene, 0)
     answer = Answer(("handover.handed_back" if verb == "hand_back" else "handover.resolved",))
     deed = await colleague.press((await await_handover(scene)).post, verb, answer)
-    await colleague.await_answer(deed)
+    return await colleague.await_answer(deed)
 
 
 async def hesitate(scene: Scene, before: str) -> None:

@@ -7,7 +7,7 @@ never asks for the same write twice: the checks take that for a repeat.
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from bot.chaos import steps
+from bot.chaos import steps, timer_stories
 from bot.chaos.people import Colleague, Customer, together
 from bot.chaos.reading import HANDED_OVER, QUESTIONS, REFUND_STATUS, TO_A_WITHDRAWAL
 from bot.chaos.records import Answer, Card, Deed
@@ -53,8 +53,10 @@ async def refunds_up_to_a_limit(scene: Scene) -> None:
 
 async def declined(scene: Scene) -> None:
     customer, order = Customer(scene), scene.order()
-    await customer.ask(steps.for_a_refund(scene, order, 20), Answer(QUESTIONS, order))
-    await customer.ask("no", Answer(("outcome.declined",), order))
+    asked = await customer.ask(steps.for_a_refund(scene, order, 20), Answer(QUESTIONS, order))
+    await customer.await_answer(
+        await customer.write("no", Answer(("outcome.declined",), order), asked)
+    )
 
 
 async def racing_approvers(scene: Scene) -> None:
@@ -222,6 +224,14 @@ async def step_in_at_a_refund(scene: Scene) -> None:
     await steps.give_back(scene, "resolve")
 
 
+SLOW: tuple[Story, ...] = (
+    timer_stories.first_response_deadline,
+    timer_stories.approval_deadline,
+    timer_stories.quiet_owner,
+    timer_stories.left_with_staff,
+    timer_stories.nudged,
+    timer_stories.slow_to_confirm,
+)
 WEIGHTS: dict[Story, int] = {
     status: 1,
     question: 1,
@@ -243,5 +253,7 @@ WEIGHTS: dict[Story, int] = {
     handover: 1,
     staff_step_in: 1,
     step_in_at_a_refund: 1,
+    timer_stories.resolved_twice: 1,
+    **dict.fromkeys(SLOW, 1),
 }
 STORIES = {story.__name__: story for story in WEIGHTS}

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from math import inf
 
 # The run's baton.toml shortens these, so that faults outlast them quickly.
@@ -11,6 +12,21 @@ SHOP_TIMEOUT = 1.5
 SHOP_SETTLES = 5.0
 
 LOOK_EVERY = 0.15
+
+
+@dataclass(frozen=True)
+class Timers:
+    """The desk's timers, cut from hours to what a run can wait for."""
+
+    deadline: float = 16  # of a first response and of an approval, at high priority only
+    quiet_owner: float = 20
+    nudge: float = 20
+    close: float = 20  # after the nudge
+    confirmation: float = 40  # with its reminder halfway
+
+    @property
+    def warning(self) -> float:
+        return self.deadline / 2
 
 
 async def until(condition: Callable[[], bool], at_most: float = inf) -> None:

@@ -10,6 +10,7 @@ from handover.events import FileNotPassed
 from handover.messages import Outgoing
 from handover.places import File, Place
 from tools.fence import Command, Fence
+from tools.replies import text
 
 TRIES = 4
 TIMEOUT = timedelta(seconds=45)
@@ -22,8 +23,11 @@ async def pass_file(
     [tries] = await fence.write(("HINCRBY", fence.key, f"tries:{outgoing.id}", 1))
     try:
         async with asyncio.timeout(TIMEOUT.total_seconds()):
-            await platform.copy_file(file, place, outgoing.content.text)
-        return []
+            copy = await platform.copy_file(file, place, outgoing.content.text)
+        if outgoing.source is None:
+            return []
+        copies = [*await _copies(fence, outgoing), copy]
+        return [("HSET", fence.key, f"files:{outgoing.source}", " ".join(copies))]
     except TimeoutError:
         cause = "it took too long"
     except (Unavailable, OutcomeUnknown) as fault:
@@ -34,3 +38,13 @@ async def pass_file(
         cause = str(refusal).rstrip(".")
     lost = FileNotPassed(id=f"lost:{outgoing.id}", file=file, cause=cause, card=outgoing.under)
     return [("RPUSH", keys.inbox(fence.conversation), lost.model_dump_json())]
+
+
+async def retract_files(platform: Platform, fence: Fence, outgoing: Outgoing) -> list[Command]:
+    for copy in await _copies(fence, outgoing):
+        await platform.delete_file(copy)
+    return [("HDEL", fence.key, f"files:{outgoing.source}")]
+
+
+async def _copies(fence: Fence, outgoing: Outgoing) -> list[str]:
+    return text(await fence.redis.hget(fence.key, f"files:{outgoing.source}") or "").split()

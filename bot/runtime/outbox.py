@@ -21,7 +21,7 @@ from redis.exceptions import RedisError
 from baton import keys
 from baton.clock import Clock
 from baton.errors import BatonError, FenceLost, OutcomeUnknown, Refused, Unavailable
-from bot.runtime.attachments import pass_file
+from bot.runtime.attachments import pass_file, retract_files
 from bot.runtime.inbox import naming
 from bot.runtime.named import named, named_field
 from bot.runtime.platform import Gone, Misconfigured, Platform, Unreachable
@@ -150,6 +150,8 @@ class Outbox:
     async def _send(
         self, fence: Fence, outgoing: Outgoing, place: Place, ahead: Lookahead
     ) -> list[Command]:
+        if outgoing.retracts:
+            return await retract_files(self.platform, fence, outgoing)
         if outgoing.file:
             return await pass_file(self.platform, fence, outgoing, outgoing.file, place)
         if outgoing.when_late and self.clock.now() - outgoing.written_at > LATE_AFTER:

@@ -37,5 +37,7 @@ class Platform(Protocol):
     async def find(self, place: Place, outgoing: Outgoing, since: datetime) -> Place | None:
         """Look for a post whose outcome is unknown."""
 
-    async def copy_file(self, file: File, place: Place, comment: str) -> None:
-        """Refused says why not, in words for staff."""
+    async def copy_file(self, file: File, place: Place, comment: str) -> str:
+        """Return the copy's id. Refused says why not, in words for staff."""
+
+    async def delete_file(self, copy: str) -> None: ...

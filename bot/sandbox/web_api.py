@@ -64,6 +64,8 @@ class WebApi:
                 return await self._update(params)
             case "files.completeUploadExternal":
                 return await self._complete_upload(params)
+            case "files.delete":
+                return self._delete_file(params)
             case "files.getUploadURLExternal":
                 return self.uploads.begin(params)
             case "views.publish":
@@ -96,6 +98,13 @@ class WebApi:
         if self._workspace.store:
             self._courier.in_background(self._workspace.store.remove(message))
         self._echo(message, payloads.deleted_event(self._workspace, message))
+
+    def _delete_file(self, params: Json) -> Json:
+        file = self._workspace.files.get(params.get("file"))
+        if file is None or file.user != BOT_USER_ID:
+            raise Refusal("cant_delete_file" if file else "file_not_found")
+        self._workspace.files.discard(file.id)
+        return {}
 
     def _stamped(self, view: Json) -> Json:
         stamp = self._workspace.new_ts()

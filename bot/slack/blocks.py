@@ -16,6 +16,8 @@ from handover.places import Place
 FIELD = 700  # well under Slack's 2,000, so that ten of them fit in one message
 FIELDS_IN_A_SECTION = 10
 FALLBACK_BYTES = 3900
+MENTIONS = 20
+DATE_AGAIN_SECONDS = 2 * 3600  # in a timeline
 CHOICES = ("choose", "mean", "rate")
 
 
@@ -31,9 +33,9 @@ class Drawing:
         drawn: list[Json] = []
         if content.title:
             drawn.append({"type": "header", "text": plain(content.title, 150)})
-        if alerted:
-            drawn.append(section(" ".join(f"<@{user}>" for user in alerted)))
-        drawn += map(section, fitting(content.text, to_mrkdwn, SECTION))
+        mentions = "".join(f"<@{user}> " for user in alerted[:MENTIONS])
+        first, *rest = fitting(content.text, to_mrkdwn, SECTION - len(mentions)) or [""]
+        drawn += map(section, filter(None, [mentions + first, *rest]))
         fields = (mrkdwn(_field(label, value)) for label, value in content.fields.items())
         while some := list(islice(fields, FIELDS_IN_A_SECTION)):
             drawn.append({"type": "section", "fields": some})
@@ -54,12 +56,14 @@ class Drawing:
             yield link(self._address(content.conversation), self.say("label.conversation"))
 
     def _row(self, row: Row, conversation: str) -> Json:
+        due = self.say("label.was_due" if row.is_overdue else "label.due")
         notes = [
             escape(row.note),
-            f"{self.say('label.due')} {moment(row.due)}" if row.due else "",
+            f"{due} {moment(row.due)}" if row.due else "",
             link(self._address(row.place), row.link) if row.place else "",
         ]
-        lines = [f"*{escape(row.heading)}*", escape(row.text), " · ".join(filter(None, notes))]
+        heading = f"*{escape(row.heading)}*" if row.heading else ""
+        lines = [heading, escape(row.text), " · ".join(filter(None, notes))]
         drawn = section("\n".join(filter(None, lines)))
         if row.button:
             drawn["accessory"] = _button(row.button, 0, row.conversation or conversation)
@@ -84,7 +88,7 @@ def _lines(content: Content) -> list[str]:
         content.text,
         *(f"{label}: {value}" for label, value in content.fields.items()),
         *(f"{quote.heading}: {quote.text}" for quote in content.quotes),
-        *(f"{row.heading}: {row.text}" for row in content.rows),
+        *(f"{row.heading}: {row.text}" for row in content.rows if row.heading),
         *(line for _, line in content.steps),
         content.link.url if content.link else "",
         content.footer,
@@ -142,8 +146,11 @@ def _quoted(quote: Quote) -> Iterator[str]:
 
 def _steps(steps: Sequence[tuple[float, str]]) -> list[str]:
     sections: list[str] = []
+    dated_at = 0.0
     for at, what in steps:
-        line = f"{moment(datetime.fromtimestamp(at, UTC))} · {escape(what)}"
+        if with_date := at - dated_at > DATE_AGAIN_SECONDS:
+            dated_at = at
+        line = f"*{moment(datetime.fromtimestamp(at, UTC), with_date=with_date)}* {escape(what)}"
         if sections and len(sections[-1]) + len(line) < SECTION:
             sections[-1] += f"\n{line}"
         else:

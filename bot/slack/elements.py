@@ -28,11 +28,10 @@ def option(label: str, value: str) -> Json:
     return {"text": plain(label, 75), "value": value}
 
 
-def moment(at: datetime) -> str:
+def moment(at: datetime, *, with_date: bool = True) -> str:
     """Slack shows it in the reader's time zone."""
-    return (
-        f"<!date^{int(at.timestamp())}^{{date_short_pretty}} at {{time}}|{at:%d %b %Y %H:%M} UTC>"
-    )
+    shown = "{date_short_pretty} at {time}" if with_date else "{time}"
+    return f"<!date^{int(at.timestamp())}^{shown}|{at:%d %b %Y %H:%M} UTC>"
 
 
 def fitting(text: str, draw: Callable[[str], str], limit: int) -> list[str]:

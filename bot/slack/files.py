@@ -37,7 +37,7 @@ class Files:
     most_bytes: int
     _turn: asyncio.Semaphore = field(default_factory=lambda: asyncio.Semaphore(AT_ONCE))
 
-    async def copy(self, file: File, place: Place, comment: str) -> None:
+    async def copy(self, file: File, place: Place, comment: str) -> str:
         try:
             # An event may give only a stub, and its addresses expire.
             about = (await read(self.client.files_info(file=file.id)))["file"]
@@ -57,6 +57,7 @@ class Files:
                 initial_comment=escape(comment),
             )
         )
+        return upload_id
 
     async def _download(self, about: Json) -> bytes:
         url = URL(about.get("url_private_download") or about.get("url_private") or "")

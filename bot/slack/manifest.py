@@ -8,7 +8,7 @@ SCOPES = {
     "chat:write": "post and update messages",
     "commands": "/ticket-status",
     "files:read": "fetch a file to pass it on",
-    "files:write": "pass a file on",
+    "files:write": "pass a file on, and delete the copy",
     "groups:history": "hear private channels",
     "groups:read": "list the members of a private staff channel",
     "im:history": "hear direct messages",

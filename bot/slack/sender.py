@@ -1,6 +1,7 @@
 """Posts, replaces and looks up messages for the outbox."""
 
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -88,8 +89,12 @@ class SlackSender:
                 return place.model_copy(update={"thread": message["ts"]})
         return None
 
-    async def copy_file(self, file: File, place: Place, comment: str) -> None:
-        await self.files.copy(file, place, comment)
+    async def copy_file(self, file: File, place: Place, comment: str) -> str:
+        return await self.files.copy(file, place, comment)
+
+    async def delete_file(self, copy: str) -> None:
+        with suppress(Refused):  # it is gone already
+            await write(self.client.files_delete(file=copy))
 
     async def _drawn(self, outgoing: Outgoing, conversation: str) -> Json:
         content = outgoing.content

@@ -100,11 +100,20 @@ def in_context(read: Understanding, text: str, focus: Focus, *, is_open: bool) -
         if added is not None:
             whole = _as(read, errand.intent, errand.slots.model_copy(update=added))
             return whole.model_copy(update={"continues": True})
+    if errand and errand.intent == "change_address" and (moved := _another_parcel(text)):
+        return _as(read, "change_address", moved)
     if not sure and (named := read.slots.order_ids or _long_numbers(read.slots, fragment)):
         return _as(read, "order_status", Slots(order_ids=named))
     if not sure and read.slots.ticket_id:
         return _as(read, "ticket_status", read.slots)
     return read
+
+
+def _another_parcel(text: str) -> Slots | None:
+    """As in "1003, 5 Oak Road, …", once the order in hand has turned out to have shipped."""
+    named = re.fullmatch(r"\s*(?:order\s*)?#?([0-9]{4,})\s*[,:]\s*([0-9].*)", text, re.I | re.S)
+    address = read_address(named[2]) if named else None
+    return Slots(order_ids=(named[1],), address=address) if named and address else None
 
 
 def _added_to(

@@ -6,6 +6,7 @@ from decimal import Decimal
 from baton.wording import Wording
 from bot.chaos.reading import NEWS, ORDER_STATUS, QUESTIONS
 from bot.chaos.records import Answer, Card, Case, Deed, Order, Post, Records
+from bot.chaos.timing import Timers
 from bot.sandbox.shop import ShopWrite
 
 say = Wording()
@@ -46,12 +47,12 @@ def asking(order, at):
 
 
 class Doctored:
-    """Two questions, an approved refund, an automatic one, and then a person steps in."""
+    """Two questions, an approved refund, an automatic one, a person who steps in, and a nudge."""
 
     def __init__(self):
         orders = {id: Order(id, "delivered", Decimal(180)) for id in "1234"}
         self.case = case = Case(1, "doctored", ANA, orders)
-        self.records = Records([case], daily_cap=Decimal(1000))
+        self.records = Records([case], daily_cap=Decimal(1000), timers=Timers(), until=90)
         self.thread = [post("first", 2, status_of("7")), post("second", 3, status_of("8"))]
         case.threads, case.deeds = [self.thread], [asking("7", 1), asking("8", 1.5)]
 
@@ -76,6 +77,7 @@ class Doctored:
             Deed(SAM, "hand_back", 60, 60.1, on=handover, answer=back),
         ]
         self.thread += [post("back", 61, say("handover.handed_back", name=SAM))]
+        self.thread += [post("nudge", 81, say("idle.nudge", ticket="T-1", date="Monday"))]
 
     def refund(self, amount, order, at, reference):
         question = post(f"question {reference}", at + 1, refund("question", amount, order))

@@ -219,7 +219,7 @@ def someone_gave_up(run):
 
 @breaks("stuck")
 def the_last_word_promises_more(run):
-    run.add(post("later", 70, say("outcome.delayed", ticket="T-1")))
+    run.add(post("later", 85, say("outcome.delayed", ticket="T-1")))
 
 
 @breaks("stuck")
@@ -242,6 +242,16 @@ def staff_still_read_that_the_shop_is_down(run):
 @breaks("stuck")
 def a_worker_ended_by_itself(run):
     run.records.crashes.append("worker-1 ended by itself, with status 1")
+
+
+@breaks("missed")
+def the_customer_was_never_nudged(run):
+    run.drop("nudge")
+
+
+@breaks("mistimed")
+def the_customer_was_nudged_at_once(run):
+    run.change("nudge", at=62)
 
 
 @breaks("talked over")

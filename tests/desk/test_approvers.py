@@ -88,7 +88,8 @@ async def test_staffs_small_refund_is_paid_once_and_audited_under_their_name(wor
     await world.submit(SAM, card, "refund", "20", order="#1001")
 
     assert world.paid == [("1001", "20.00")]
-    assert "Sam Rivera has arranged this for you. I've refunded $20.00" in chat.last.shown
+    assert chat.last.shown.startswith("I've refunded $20.00")
+    assert "Sam Rivera has arranged this" in chat.last.shown
     [audit] = [entry for entry in await world.timeline() if entry.kind == "action"]
     assert (audit.by, audit.details["stage"], audit.details["by_staff"]) == (
         "Sam Rivera",
@@ -103,7 +104,17 @@ async def test_staffs_larger_refund_waits_for_approval_unknown_to_the_customer(w
     await world.submit(SAM, card, "refund", "80", order="1001")
     assert (world.paid, len(chat.replies)) == ([], before)
 
+    await world.click(SAM, world.card("approve"), "approve")
+    assert world.paid == []
     await world.click(PRIYA, world.card("approve"), "approve")
+    assert world.paid == [("1001", "80.00")]
+
+
+async def test_a_team_of_one_can_let_staff_approve_the_refunds_they_start(world, chat):
+    await world.start({"approvals": {"own_refunds": True}})
+    await world.submit(SAM, await handed_over(world, chat), "refund", "80", order="1001")
+    await world.click(SAM, world.card("approve"), "approve")
+
     assert world.paid == [("1001", "80.00")]
 
 

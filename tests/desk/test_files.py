@@ -30,6 +30,17 @@ async def test_a_file_sent_to_the_bot_is_there_for_whoever_approves(world, chat)
     assert copies(world, card.channel, card.ts) == [(PHOTO.name, PHOTO.data)]
 
 
+async def test_deleting_a_message_deletes_the_copies_of_its_files(world, chat):
+    card = await handed_over(world, chat)
+    message = await chat.post("", files=[PHOTO, Upload("passport.png", b"oops")])
+    await world.settle()
+    assert len(copies(world, card.channel, card.ts)) == 2
+
+    await world.slack.remove(message)
+    await world.settle()
+    assert not any(data for _, data in copies(world, card.channel, card.ts))
+
+
 async def test_staffs_file_reaches_the_customer_only_with_a_reply(world, chat):
     card = await handed_over(world, chat)
     await world.staff_say(card, "internal", files=[Upload("margins.csv", b"1,2")])

@@ -14,7 +14,9 @@ URGENT = "someone has stolen my card and is making fraudulent charges"
 
 def listed(view):
     """Section titles and tickets, in reading order."""
-    return re.findall(r"^(?:Overdue$|Yours$|Waiting$|T-\d+)", view.shown.replace("*", ""), re.M)
+    return re.findall(
+        r"^(?:Overdue$|Yours$|Waiting$|With colleagues$|T-\d+)", view.shown.replace("*", ""), re.M
+    )
 
 
 async def test_home_shows_staff_what_is_overdue_theirs_and_waiting_most_urgent_first(world):
@@ -26,6 +28,7 @@ async def test_home_shows_staff_what_is_overdue_theirs_and_waiting_most_urgent_f
     await world.click(PRIYA, await handed_over(world, world.chat()), "take_over")
 
     order = ["Overdue", "T-1001", "Yours", "T-1002", "Waiting", "T-1004", "T-1003"]
+    order += ["With colleagues", "T-1005"]
     assert listed(await world.home(SAM)) == order
     assert listed(await world.command(SAM)) == order
 
@@ -91,8 +94,8 @@ async def test_the_longest_queue_fits_slacks_limits(world):
         await world.chat().say(wordy)
 
     shown = await world.command(SAM)
-    assert len(listed(shown)) == 1 + 6
-    assert "and 2 more" in shown.shown
+    assert len(listed(shown)) == 1 + 5
+    assert "and 3 more" in shown.shown
 
 
 @pytest.mark.parametrize(

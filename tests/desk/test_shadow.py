@@ -53,6 +53,7 @@ async def test_nothing_is_written_to_the_shop_whatever_is_said(world, chat):
     await chat.say_unanswered("yes")
 
     assert world.shop.writes == []
+    assert "agreed to a refund of $20.00 on order 1001. Baton will not" in world.under(card)
     assert not {"refund", "hand_back"} & {*world.now(card).buttons}
 
 

@@ -104,6 +104,7 @@ async def test_an_idle_ticket_is_nudged_once_and_then_closed_with_no_late_rating
     await world.skip(hours=73)
     assert (await world.ticket()).status == "resolved"
     assert len(chat.replies) == 2
+    assert (chat.last.shown[:18], chat.last.buttons) == ("I've closed T-1001", [])
 
 
 async def test_a_customer_who_waits_for_staff_is_never_nudged_or_closed(world, chat):
@@ -112,6 +113,7 @@ async def test_a_customer_who_waits_for_staff_is_never_nudged_or_closed(world, c
         await world.skip(days=4)
 
     assert len(chat.replies) == 1
+    assert sum("has been waiting" in alert for alert in broadcasts(world)) == 3
     assert (await world.ticket()).status == "waiting_staff"
 
 

@@ -63,3 +63,12 @@ async def test_a_conversation_ends_in_what_was_meant(world, messages, in_the_end
 async def test_an_order_that_is_only_mentioned_is_not_queued_for_cancelling(world):
     await world.chat().say("cancel 70013 because I already ordered the same in 1003")
     assert (await world.ticket()).parked == []
+
+
+async def test_another_order_and_an_address_follow_a_refused_change_of_address(world):
+    chat = world.chat()
+    await chat.say("where is order 1002?")
+    assert "already shipped" in (await chat.say("I need to change my delivery address")).shown
+
+    question = await chat.say("1003, 5 Oak Road, Salem, OR 97301")
+    assert "order 1003 (Cushion) to: 5 Oak Road, Salem, OR 97301" in question.shown

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from bot.chaos.checks import answers, money, progress, voice
+from bot.chaos.checks import answers, money, progress, timers, voice
 from bot.chaos.checks.verdict import Verdict
 from bot.chaos.records import Records
 
@@ -26,6 +26,8 @@ PROMISES = (
     Promise("untold", "Every payment and every failure is told", money.untold, True),
     Promise("unbacked", "“Refunded” is said only of a payment", money.unbacked),
     Promise("stuck", "Nothing is left waiting on Baton", progress.stuck, True),
+    Promise("missed", "Every timer fires", timers.missed, True),
+    Promise("mistimed", "No timer fires twice, early or once answered", timers.mistimed),
     Promise("talked over", "The bot never speaks over a person", voice.talked_over),
     Promise("leaked", "Staff talk stays private", voice.leaked),
 )

@@ -6,15 +6,19 @@ from itertools import pairwise
 
 from bot.chaos.checks.verdict import Verdict, verdict
 from bot.chaos.reading import (
+    EXPIRED,
     HANDED_OVER,
     HOLDING,
     NEWS,
+    TIMED,
+    TOO_LATE,
     fits,
     kind_of,
+    request_in,
     says,
     times_quoted,
 )
-from bot.chaos.records import WRITTEN, Case, Deed, Post, Records
+from bot.chaos.records import WRITTEN, Answer, Case, Deed, Post, Records
 
 SHOWN_AS = {"approve": "act.approve", "edit": "act.edit", "reject": "act.reject"}
 
@@ -24,11 +28,19 @@ def paired(case: Case) -> list[tuple[Deed, Post | None]]:
     taken: set[str] = set()
     pairs = []
     for deed in case.deeds:
-        later = (p for p in case.threads[deed.thread] if p.at > deed.at and p.id not in taken)
-        post = next((p for p in later if deed.answer and fits(p, deed.answer)), None)
+        thread, answer = case.threads[deed.thread], deed.answer
+        if deed.verb == "message" and deed.on and _has_expired(deed.on, thread):
+            answer = Answer(TOO_LATE)
+        later = (post for post in thread if post.at > deed.at and post.id not in taken)
+        post = next((post for post in later if answer and fits(post, answer)), None)
         taken |= {post.id} if post and kind_of(post.text) not in NEWS else set()
         pairs.append((deed, post))
     return pairs
+
+
+def _has_expired(question: Post, thread: list[Post]) -> bool:
+    expired = (request_in(post.text, "name") for post in thread if kind_of(post.text) == EXPIRED)
+    return request_in(question.text, "question") in expired
 
 
 def lost(records: Records) -> Iterator[Verdict]:
@@ -49,6 +61,8 @@ def _dealt_with(case: Case, deed: Deed) -> bool:
         return True  # they were told why it did not count
     if any(says(c.post.text, "summary.set_aside") for c in case.cards if c.post.at > deed.at):
         return True  # it kept failing, and staff have it
+    if deed.verb == "rate" and deed.answer is None:
+        return any(says(post.text, "rating.given") for post in case.posts if post.id == deed.on.id)
     card = next((card for card in case.cards if card.post.id == deed.on.id), None)
     if card and deed.verb == "take_over":
         return any(says(note.text, "handover.how_to_reply", name=deed.by) for note in card.notes)
@@ -70,6 +84,8 @@ def repeated(records: Records) -> Iterator[Verdict]:
             seen: Counter[str] = Counter()
             for post in thread:
                 kind = kind_of(post.text)
+                if kind in TIMED:
+                    continue  # the timers' check looks for its cause
                 seen[post.text] += 1
                 if kind in HOLDING:
                     caused = seen[post.text] <= deeds

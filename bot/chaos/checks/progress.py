@@ -8,7 +8,7 @@ from bot.chaos.records import Card, Case, Records
 
 UP_TO_BATON = ("approval_title.delayed", "approval_title.unsure", "approval_title.pending")
 PROMISES_MORE = (*HOLDING, "outcome.unsure", "outcome.pending")
-CLOSES = ("confirm", "decline", "approve", "edit", "reject", "hand_back", "resolve")
+CLOSES = ("confirm", "decline", "approve", "edit", "reject", "hand_back", "resolve", "rate")
 
 
 def stuck(records: Records) -> Iterator[Verdict]:
