@@ -18,16 +18,31 @@ OPERATIONS = "operations"  # the conversation that carries notices about no tick
 AT_ONCE = 200
 LOOK_AGAIN = timedelta(seconds=10)
 
-# Claims by postponing: if the claimer dies, another sweep finds the conversation again.
-# KEYS: the set to claim from, and the set of conversations with work.
+# Both claim by postponing: if the claimer dies, another sweep finds the conversation again.
 _CLAIM = """
-local due = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', ARGV[1], 'LIMIT', 0, ARGV[3])
-for _, conversation in ipairs(due) do
-  redis.call('ZADD', KEYS[1], ARGV[2], conversation)
-  redis.call('ZADD', KEYS[2], 'NX', ARGV[2], conversation)
-end
-return due
+local now, again, at_once = unpack(ARGV)
+local due = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', now, 'LIMIT', 0, at_once)
+for _, conversation in ipairs(due) do redis.call('ZADD', KEYS[1], again, conversation) end
 """
+_CLAIM_WORK = _CLAIM + "return due"
+# Where something is queued already, its commit sets the timer again.
+_TICK = (
+    _CLAIM
+    + """
+local conversations, inboxes, tick = unpack(ARGV, 4)
+local ticked = {}
+for _, conversation in ipairs(due) do
+  if redis.call('EXISTS', conversations .. conversation) == 0 then
+    redis.call('ZREM', KEYS[1], conversation)
+  elseif redis.call('EXISTS', inboxes .. conversation) == 0 then
+    redis.call('RPUSH', inboxes .. conversation, tick)
+    redis.call('ZADD', KEYS[2], 'LT', again, conversation)
+    table.insert(ticked, conversation)
+  end
+end
+return ticked
+"""
+)
 
 
 @dataclass(frozen=True)
@@ -41,24 +56,22 @@ class Sweep:
     _reported: dict[str, int] = field(default_factory=dict)
 
     async def __call__(self) -> None:
-        for conversation in await self._claim(keys.WORK):
-            await self.wake(conversation)
-        for conversation in await self._claim(keys.TIMERS):
-            if await self.redis.exists(keys.inbox(conversation)):
-                continue  # the commit of what is queued sets the timer again
-            if not await self.inbox.add_to(conversation, Tick(id=f"tick:{uuid4().hex}")):
-                await self.redis.zrem(keys.TIMERS, conversation)
-                await self.redis.zrem(keys.WORK, conversation)
+        tick = Tick(id=f"tick:{uuid4().hex}").model_dump_json()
+        await self._wake_due(_CLAIM_WORK, [keys.WORK])
+        await self._wake_due(
+            _TICK, [keys.TIMERS, keys.WORK], keys.conversation(""), keys.inbox(""), tick
+        )
         for breaker in self.breakers:
             await self._report(breaker)
         await self.weekly_post()
 
-    async def _claim(self, key: str) -> list[str]:
+    async def _wake_due(self, script: str, sets: list[str], *more: str) -> None:
         now = self.clock.now()
         times = [now.timestamp(), (now + LOOK_AGAIN).timestamp()]
-        return list(
-            map(text, await self.redis.register_script(_CLAIM)([key, keys.WORK], [*times, AT_ONCE]))
-        )
+        for conversation in await self.redis.register_script(script)(
+            sets, [*times, AT_ONCE, *more]
+        ):
+            await self.wake(text(conversation))
 
     async def _report(self, breaker: Breaker) -> None:
         report = await breaker.last_outage()
