@@ -1,0 +1,91 @@
+"""Between what people type or read and the markup that passes between Teams and a bot."""
+
+import html
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from markdown_it import MarkdownIt
+
+_IN_MESSAGES = MarkdownIt("commonmark").enable("strikethrough")
+# Cards take emphasis, lists and links, and no more.
+_IN_CARDS = MarkdownIt("zero").enable(["emphasis", "list", "link", "escape", "entity", "newline"])
+_MOMENT = re.compile(r"\{\{(DATE|TIME)\((\d{4}-[\d-]+T[\d:]+(?:Z|[+-][\d:]+))(?:, ?\w+)?\)\}\}")
+_MENTION = re.compile(r"<at>(.*?)</at>")
+_LINK = re.compile(r"""<a\s[^>]*href=["']([^"']*)""")
+_TAG = re.compile(r"</?[a-zA-Z][^<>]*>")
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The words of a piece of text as they are drawn, and where its links lead."""
+
+    words: str
+    links: list[str] = field(default_factory=list)
+
+
+def as_sent(typed: str, people: Mapping[str, str]) -> tuple[str, dict[str, str]]:
+    """The text with its mentions tagged, and whom each tag means. A first name is enough."""
+    known = {name.split()[0].lower(): user for user, name in people.items()}
+    known |= {name.lower(): user for user, name in people.items()}
+    longest_first = "|".join(map(re.escape, sorted(known, key=len, reverse=True)))
+    mentions: dict[str, str] = {}
+
+    def tagged(match: re.Match[str]) -> str:
+        user = known[match[1].lower()]
+        tag = f"<at>{people[user]}</at>"
+        mentions[tag] = user
+        return tag
+
+    return re.sub(rf"(?<!\w)@({longest_first})(?![\w-])", tagged, typed, flags=re.I), mentions
+
+
+def as_html(sent: str, tags: Iterable[str]) -> str:
+    """The copy of a person's message that comes as a `text/html` attachment."""
+    written = html.escape(sent, quote=False)
+    for number, tag in enumerate(tags):
+        span = f'<span itemscope="" itemtype="http://schema.skype.com/Mention" itemid="{number}">'
+        escaped = html.escape(tag, quote=False)
+        name = escaped.removeprefix("&lt;at&gt;").removesuffix("&lt;/at&gt;")
+        written = written.replace(escaped, f"{span}{name}</span>")
+    return "<p>" + written.replace("\n", "<br>") + "</p>"
+
+
+def read_message(text: str, text_format: str, tags: Iterable[str]) -> Reading:
+    text = _with_mentions(text, tags)
+    if text_format == "plain":
+        return Reading(text)
+    return _read_html(text if text_format == "xml" else _IN_MESSAGES.render(text))
+
+
+def read_block(text: str, tags: Iterable[str]) -> Reading:
+    """A TextBlock or a fact."""
+    return _read_html(_IN_CARDS.render(_with_moments(_with_mentions(text, tags))))
+
+
+def read_run(text: str) -> Reading:
+    """A TextRun takes neither Markdown nor mentions, but its dates are still worked out."""
+    return Reading(_with_moments(text))
+
+
+def _read_html(drawn: str) -> Reading:
+    words = html.unescape(_TAG.sub("", drawn)).strip()
+    return Reading(words, [html.unescape(target) for target in _LINK.findall(drawn)])
+
+
+def _with_mentions(text: str, tags: Iterable[str]) -> str:
+    for tag in tags:
+        text = text.replace(tag, _MENTION.sub(r"@\1", tag))
+    return text
+
+
+def _with_moments(text: str) -> str:
+    def drawn(match: re.Match[str]) -> str:
+        try:
+            moment = datetime.fromisoformat(match[2])
+        except ValueError:
+            return match[0]
+        return moment.strftime("%a, %b %d, %Y" if match[1] == "DATE" else "%H:%M")
+
+    return _MOMENT.sub(drawn, text)
