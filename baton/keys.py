@@ -78,6 +78,30 @@ def tickets_of(person_id: str) -> str:
     return f"{PREFIX}:tickets-of:{person_id}"
 
 
+def with_status(status: str) -> str:
+    return f"{PREFIX}:status:{status}"
+
+
+def feed(conversation_id: str) -> str:
+    return f"{PREFIX}:feed:{conversation_id}"
+
+
+def api_request(digest: str) -> str:
+    return f"{PREFIX}:api-request:{digest}"
+
+
+def teams_chat(chat: str) -> str:
+    return f"{PREFIX}:teams:chat:{chat}"
+
+
+def teams_account(person_id: str) -> str:
+    return f"{PREFIX}:teams:account:{person_id}"
+
+
+def teams_voices(thread: str) -> str:
+    return f"{PREFIX}:teams:voices:{thread}"
+
+
 def held_by(person_id: str) -> str:
     return f"{PREFIX}:held-by:{person_id}"
 

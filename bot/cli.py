@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from bot.settings import Settings
 
 app = typer.Typer(
-    help="Baton: a self-hosted support bot for Slack.",
+    help="Baton: a self-hosted support bot for Slack and Microsoft Teams.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, tokens among them
@@ -38,6 +38,7 @@ app.add_typer(exports, name="export")
 
 class ChatPlatform(StrEnum):
     SLACK = "slack"
+    TEAMS = "teams"
 
 
 class Checkpointer(StrEnum):
@@ -69,7 +70,7 @@ def run() -> None:
 
 @app.command()
 def web() -> None:
-    """Run a listener, which stores what Slack sends."""
+    """Run a listener, which stores what Slack, Teams and the API bring."""
     from bot.process import serve
 
     run_command(lambda settings: serve("web", settings, settings.port))
@@ -89,17 +90,25 @@ def worker(
 def manifest(
     platform: ChatPlatform,
     url: Annotated[
-        str | None, typer.Option(help="Baton's public HTTPS address. Without it: Socket Mode.")
+        str | None,
+        typer.Option(
+            help="Slack: Baton's public address; without it, Socket Mode. Teams: your website."
+        ),
     ] = None,
 ) -> None:
-    """Print the manifest that creates the Slack app."""
+    """Print the Slack app's manifest, or write the Teams app's package."""
     from bot.slack.manifest import manifest as slack_manifest
+    from bot.teams.manifest import write_package
+
+    async def write_for_teams(settings: "Settings") -> None:
+        print(f"Wrote {write_package(settings.teams_client_id, url)}. Upload it in Teams.")
 
     if url and not url.startswith("https://"):
-        raise typer.BadParameter(
-            "Slack needs an address that starts with https://", param_hint="--url"
-        )
-    print(json.dumps(slack_manifest(url), indent=2))
+        raise typer.BadParameter("Give an address that starts with https://", param_hint="--url")
+    if platform is ChatPlatform.TEAMS:
+        run_command(write_for_teams)
+    else:
+        print(json.dumps(slack_manifest(url), indent=2))
 
 
 @app.command()

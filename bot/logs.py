@@ -35,7 +35,8 @@ def set_up_logs(level: int = logging.INFO) -> None:
     logging.basicConfig(level=level, handlers=[handler], force=True)
     for name in TALKATIVE:
         logging.getLogger(name).setLevel(logging.WARNING)
-    logging.getLogger("slack_sdk").setLevel(logging.CRITICAL)
+    for name in ("slack_sdk", "microsoft_teams"):
+        logging.getLogger(name).setLevel(logging.CRITICAL)
 
 
 def _stack_without_values(_: WrappedLogger, __: str, event: EventDict) -> EventDict:

@@ -10,9 +10,9 @@ import structlog
 from baton.clock import Clock
 from bot.models import Models
 from bot.runtime.private_redis import redis_address
-from bot.settings import Config, Role, Settings
-from bot.slack.listener import socket_mode
-from bot.web import health_routes, http_app, listen, serving, slack_routes
+from bot.settings import Config, Settings
+from bot.setup_checks import Role
+from bot.web import health_routes, http_app, listen, serving
 from bot.wiring import wire
 
 log = structlog.get_logger()
@@ -37,11 +37,8 @@ async def serve(
         listener = None if port is None else stack.enter_context(listen(settings.baton_host, port))
         routes = [health_routes(baton)]
         if role != "worker":
-            bolt = baton.listener()
-            if secret := settings.slack_signing_secret.get_secret_value():
-                routes.append(slack_routes(bolt, secret))
-            if app_token := settings.slack_app_token.get_secret_value():
-                await stack.enter_async_context(socket_mode(bolt, app_token))
+            routes += baton.routes()
+            await stack.enter_async_context(baton.socket_mode())
         if models:
             await stack.enter_async_context(baton.worker(models))
         if listener:

@@ -2,15 +2,15 @@
 
 import re
 import tomllib
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from baton.errors import SetupError
 from bot.runtime.worker import WorkerOptions
+from bot.setup_checks import Role, channel_fault, problems_of
 from graph.checkpoints.choice import SaverName
 from graph.conversation.agents.monitor import Budget
 from graph.llm.model import ModelOptions
@@ -19,10 +19,6 @@ from handover.options import DeskTables, TeamOptions
 from handover.reports.options import ReportOptions
 from tools.dependency import CallOptions
 from tools.policy import Policy
-
-Role = Literal["run", "web", "worker"]
-CHANNEL_ID = re.compile(r"[A-Z][A-Z0-9_]+")
-FIND_CHANNEL = "Use the id, such as C0123ABCDE, from the foot of the channel's details in Slack."
 
 
 class Settings(BaseSettings):
@@ -34,6 +30,13 @@ class Settings(BaseSettings):
     slack_signing_secret: SecretStr = SecretStr("")
     slack_app_token: SecretStr = SecretStr("")
     slack_api_url: str = "https://slack.com/api/"
+    teams_client_id: str = ""
+    teams_client_secret: SecretStr = SecretStr("")
+    teams_tenant_ids: Annotated[tuple[str, ...], NoDecode] = ()
+    teams_login_url: str = "https://login.microsoftonline.com"
+    teams_openid_url: str = "https://login.botframework.com/v1/.well-known/openidconfiguration"
+    baton_api_token: SecretStr = SecretStr("")
+    baton_api_staff_token: SecretStr = SecretStr("")
     baton_support_channels: Annotated[tuple[str, ...], NoDecode] = ()
     baton_staff_channel: str = ""
     baton_orders: str | None = None
@@ -61,7 +64,7 @@ class Settings(BaseSettings):
         except UnicodeDecodeError:
             raise SetupError(".env is not UTF-8 text. Save it again as UTF-8.") from None
 
-    @field_validator("baton_support_channels", mode="before")
+    @field_validator("baton_support_channels", "teams_tenant_ids", mode="before")
     @classmethod
     def _split(cls, value: object) -> object:
         return value.replace(",", " ").split() if isinstance(value, str) else value
@@ -72,6 +75,13 @@ class Settings(BaseSettings):
         if not url.startswith(("http://", "https://")):
             raise ValueError("Give a full address, such as https://slack.com/api/")
         return url.rstrip("/") + "/"
+
+    @field_validator("teams_login_url", "teams_openid_url")
+    @classmethod
+    def _microsofts_address(cls, url: str) -> str:
+        if not url.startswith(("http://", "https://")):
+            raise ValueError("Give a full address, starting with https://")
+        return url.rstrip("/")
 
     @field_validator("baton_orders")
     @classmethod
@@ -91,6 +101,19 @@ class Settings(BaseSettings):
         return url
 
     @property
+    def has_slack(self) -> bool:
+        """Slack is also what is asked for when nothing at all is set."""
+        return bool(self.slack_bot_token) or not (self.has_teams or self.has_api)
+
+    @property
+    def has_teams(self) -> bool:
+        return bool(self.teams_client_id or self.teams_client_secret or self.teams_tenant_ids)
+
+    @property
+    def has_api(self) -> bool:
+        return bool(self.baton_api_token or self.baton_api_staff_token)
+
+    @property
     def has_real_shop(self) -> bool:
         return self.baton_orders not in (None, "demo")
 
@@ -107,40 +130,8 @@ class Settings(BaseSettings):
 
     def check_for(self, role: Role) -> None:
         """Name everything that is missing or wrong, in one message."""
-        if problems := list(self._problems(role)):
+        if problems := list(problems_of(self, role)):
             raise SetupError("\n".join(problems))
-
-    def _problems(self, role: Role) -> Iterator[str]:
-        app_token = self.slack_app_token.get_secret_value()
-        if not self.slack_bot_token.get_secret_value().startswith("xoxb-"):
-            yield (
-                'SLACK_BOT_TOKEN must be set, and start with "xoxb-". Install the app, then copy '
-                "the Bot User OAuth Token from its OAuth & Permissions page."
-            )
-        if app_token and not app_token.startswith("xapp-"):
-            yield (
-                'SLACK_APP_TOKEN must start with "xapp-". Create an app-level token with '
-                "connections:write."
-            )
-        if role != "worker" and not (app_token or self.slack_signing_secret):
-            yield (
-                "SLACK_SIGNING_SECRET is not set. Copy it from the app's Basic Information page, "
-                "or set SLACK_APP_TOKEN to use Socket Mode."
-            )
-        if not CHANNEL_ID.fullmatch(self.baton_staff_channel):
-            yield f"BATON_STAFF_CHANNEL must name the channel for staff's cards. {FIND_CHANNEL}"
-        if not all(map(CHANNEL_ID.fullmatch, self.baton_support_channels)):
-            yield f"BATON_SUPPORT_CHANNELS must list channels, with commas. {FIND_CHANNEL}"
-        if self.baton_staff_channel in self.baton_support_channels:
-            yield (
-                "BATON_STAFF_CHANNEL is also in BATON_SUPPORT_CHANNELS, so customers would be "
-                "staff. Give staff a private channel of their own."
-            )
-        if role != "run" and not self.redis_url:
-            yield (
-                f"REDIS_URL is not set, and `baton {role}` needs a Redis that all processes "
-                "share. Set it, or use `baton run`, which starts its own."
-            )
 
 
 class Config(DeskTables):
@@ -184,8 +175,8 @@ class Config(DeskTables):
 
     def check_routes(self, settings: Settings) -> None:
         for route in self.routes:
-            if not CHANNEL_ID.fullmatch(route.channel):
-                raise SetupError(f'baton.toml: routes: "{route.channel}" is no id. {FIND_CHANNEL}')
+            if fault := channel_fault(settings, route.channel):
+                raise SetupError(f'baton.toml: routes: "{route.channel}" {fault}')
             if route.channel in settings.baton_support_channels:
                 raise SetupError(
                     f"baton.toml: routes: {route.channel} is a support channel, so customers "

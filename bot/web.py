@@ -7,54 +7,24 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager, suppress
 
 import uvicorn
-from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi import APIRouter, FastAPI, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from redis.exceptions import RedisError
-from slack_bolt.adapter.starlette.async_handler import to_starlette_response
-from slack_bolt.async_app import AsyncApp
-from slack_bolt.request.async_request import AsyncBoltRequest
-from slack_sdk.signature import SignatureVerifier
+from starlette.exceptions import HTTPException
 
 from baton import keys
 from baton.errors import SetupError
+from bot.api.errors import as_problem
 from bot.runtime import metrics
 from bot.wiring import Baton
 
-LARGEST_REQUEST = 1024 * 1024
-
 
 def http_app(*routers: APIRouter) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+    app = FastAPI(openapi_url=None, exception_handlers={HTTPException: as_problem})
     for router in routers:
         app.include_router(router)
     return app
-
-
-def slack_routes(bolt: AsyncApp, signing_secret: str) -> APIRouter:
-    router, verifier = APIRouter(), SignatureVerifier(signing_secret)
-
-    @router.post("/slack/events")
-    async def slack_events(request: Request) -> Response:
-        body = bytearray()
-        async for chunk in request.stream():
-            body += chunk
-            if len(body) > LARGEST_REQUEST:
-                return JSONResponse({"error": "A request may be 1 MiB at most."}, 413)
-        # Bolt parses the body before it checks the signature, and fails on what it cannot parse.
-        try:
-            signed = verifier.is_valid_request(bytes(body), dict(request.headers))
-        except (ValueError, TypeError):
-            signed = False
-        if not signed:
-            return JSONResponse({"error": "The signature is wrong or too old."}, 401)
-        try:
-            parsed = AsyncBoltRequest(body=body.decode(), headers=dict(request.headers))
-        except (ValueError, AttributeError, TypeError):
-            return JSONResponse({"error": "The body is not a Slack payload."}, 400)
-        return to_starlette_response(await bolt.async_dispatch(parsed))
-
-    return router
 
 
 def health_routes(baton: Baton) -> APIRouter:

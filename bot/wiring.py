@@ -1,41 +1,38 @@
 """Makes every client, and passes them in. Nothing else connects to anything."""
 
-from collections.abc import AsyncIterator
-from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 
-import aiohttp
 import httpx
 from docket import Docket
+from fastapi import APIRouter
 from redis.asyncio import Redis
-from slack_bolt.async_app import AsyncApp
-from slack_sdk.web.async_client import AsyncWebClient
 
 from baton.clock import Clock
 from baton.wording import Wording
+from bot.api.adapter import Api
+from bot.api.people import NO_CHANNEL, is_the_apis
 from bot.assembly import build_desk
 from bot.models import Models
+from bot.runtime.accounts import AllAccounts
+from bot.runtime.adapter import Adapter, Channels, Shared
 from bot.runtime.connection import check_durable, connect
 from bot.runtime.drain import Drain
 from bot.runtime.inbox import Inbox
 from bot.runtime.named import named
 from bot.runtime.outbox import Outbox
+from bot.runtime.platform import Platforms
 from bot.runtime.problems import Problems
 from bot.runtime.rate import RateLimit
 from bot.runtime.sweep import Sweep
 from bot.runtime.weekly import WeeklyPost
 from bot.runtime.worker import open_docket, wake, working
 from bot.settings import Config, Settings
-from bot.slack.api import PLATFORM, TIMEOUT_SECONDS, web_client
-from bot.slack.blocks import Drawing
-from bot.slack.directory import Directory
-from bot.slack.files import Files
-from bot.slack.home import Home
-from bot.slack.interactions import Interactions
-from bot.slack.listener import bolt_app
-from bot.slack.messages import MessageIntake
-from bot.slack.sender import SlackSender
+from bot.setup_checks import platform_of
+from bot.slack.adapter import Slack, open_slack
+from bot.slack.listener import socket_mode
 from graph.checkpoints.choice import Saver, open_saver
 from graph.llm.model import MODEL
 from handover.overview import Overview
@@ -52,7 +49,7 @@ from tools.orders.sample import SampleShop
 
 @dataclass(frozen=True)
 class Baton:
-    """The clients that both halves share. `listener` and `worker` build the halves on them."""
+    """The clients that both halves share. `routes` and `worker` build the halves on them."""
 
     settings: Settings
     config: Config
@@ -61,35 +58,22 @@ class Baton:
     redis: Redis
     docket: Docket
     saver: Saver
-    slack: AsyncWebClient
-    directory: Directory
-    people: People
-    home: Home
+    adapters: Mapping[str, Adapter]
+    shared: Shared
     backend: Backend | None
     tickets: TicketStore
     inbox: Inbox
     outbox: Outbox
     problems: Problems
 
-    def listener(self) -> AsyncApp:
-        settings, say = self.settings, self.say
-        messages = MessageIntake(
-            self.inbox,
-            self.outbox,
-            RateLimit(self.redis, settings.baton_rate_limit),
-            self.directory,
-            self.slack,
-            settings.baton_support_channels,
-            _staff_channels(settings, self.config),
-            self.config.desk,
-            say,
-        )
-        team = self.config.team(has_shop=self.backend is not None)
-        interactions = Interactions(
-            self.inbox, self.tickets, self.home, self.people, team, self.slack, say
-        )
-        secret = settings.slack_signing_secret.get_secret_value()
-        return bolt_app(self.slack, secret, messages, interactions)
+    def routes(self) -> list[APIRouter]:
+        return [adapter.routes(self.shared) for adapter in self.adapters.values()]
+
+    def socket_mode(self) -> AbstractAsyncContextManager[None]:
+        slack, token = self.adapters.get("slack"), self.settings.slack_app_token.get_secret_value()
+        if isinstance(slack, Slack) and token:
+            return socket_mode(slack.listener(self.shared), token)
+        return nullcontext()
 
     def worker(self, models: Models) -> AbstractAsyncContextManager[None]:
         breakers = [Breaker(self.redis, self.clock, name) for name in (SHOP, MODEL)]
@@ -108,11 +92,13 @@ class Baton:
             redis=self.redis,
             saver=self.saver,
             backend=self.backend,
-            people=self.people,
+            people=self.shared.people,
             clock=self.clock,
             say=self.say,
         )
-        return Drain(self.redis, self.inbox, self.outbox, desk, self.saver, self.problems)
+        return Drain(
+            self.redis, self.inbox, self.outbox, desk, self.saver, self.problems, is_the_apis
+        )
 
 
 @asynccontextmanager
@@ -127,23 +113,28 @@ async def wire(
             await check_durable(redis)
         saver = await open_saver(redis, settings.baton_checkpointer)
 
-        session = aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS))
-        await stack.enter_async_context(session)
-        token, staff = (
-            settings.slack_bot_token.get_secret_value(),
-            _staff_channels(settings, config),
-        )
-        slack = web_client(token, settings.slack_api_url, session)
-        directory = await Directory.open(slack, staff, settings.baton_support_channels)
-
+        staff = _staff_channels(settings, config)
+        adapters = await _adapters(settings, staff, redis, stack)
         docket = await stack.enter_async_context(open_docket(redis_url))
+        backend = await _backend(settings, redis, clock, stack)
         tickets, problems = TicketStore(redis), Problems(redis, clock)
-        people, status = People(directory, redis), StatusAnswers(tickets, say)
-        overview = Overview(tickets, status, people, partial(named, redis), config.approvals, say)
-        home = Home(slack, overview, Drawing(directory.installation.url, say))
-        files = Files(slack, session, config.desk.file_bytes)
-        main = Place(platform=PLATFORM, channel=staff[0])
-        sender = SlackSender(slack, main, directory, home.drawing, files, home.show)
+        accounts = AllAccounts({name: each.directory for name, each in adapters.items()}, staff)
+        people, status = People(accounts, redis), StatusAnswers(tickets, say)
+        shared = Shared(
+            redis=redis,
+            inbox=Inbox(redis, clock, partial(wake, docket)),
+            tickets=tickets,
+            people=people,
+            overview=Overview(
+                tickets, status, people, partial(named, redis), config.approvals, say
+            ),
+            rate=RateLimit(redis, settings.baton_rate_limit),
+            problems=problems,
+            address=accounts.address,
+            team=config.team(has_shop=backend is not None),
+            say=say,
+        )
+        platforms = Platforms({name: each.sender(shared) for name, each in adapters.items()}, staff)
         yield Baton(
             settings=settings,
             config=config,
@@ -152,20 +143,41 @@ async def wire(
             redis=redis,
             docket=docket,
             saver=saver,
-            slack=slack,
-            directory=directory,
-            people=people,
-            home=home,
-            backend=await _backend(settings, redis, clock, stack),
+            adapters=adapters,
+            shared=shared,
+            backend=backend,
             tickets=tickets,
-            inbox=Inbox(redis, clock, partial(wake, docket)),
-            outbox=Outbox(redis, sender, tickets, problems, clock),
+            inbox=shared.inbox,
+            outbox=Outbox(redis, platforms, tickets, problems, clock),
             problems=problems,
         )
 
 
-def _staff_channels(settings: Settings, config: Config) -> tuple[str, ...]:
-    return tuple(dict.fromkeys([settings.baton_staff_channel, *config.staff_channels]))
+def _staff_channels(settings: Settings, config: Config) -> list[Place]:
+    ids = dict.fromkeys(filter(None, [settings.baton_staff_channel, *config.staff_channels]))
+    return [Place(platform=platform_of(id), channel=id) for id in ids] or [NO_CHANNEL]
+
+
+async def _adapters(
+    settings: Settings, staff: list[Place], redis: Redis, stack: AsyncExitStack
+) -> dict[str, Adapter]:
+    def channels(platform: str) -> Channels:
+        return Channels(
+            staff=tuple(place.channel for place in staff if place.platform == platform),
+            support=tuple(c for c in settings.baton_support_channels if platform_of(c) == platform),
+            main=staff[0].channel,
+        )
+
+    # With no tokens the API has no routes, but what was begun through it is still finished.
+    adapters: dict[str, Adapter] = {"api": Api.of(settings)}
+    if settings.has_slack:
+        adapters["slack"] = await stack.enter_async_context(open_slack(settings, channels("slack")))
+    if settings.has_teams:
+        from bot.teams.adapter import open_teams  # an extra
+
+        teams = open_teams(settings, channels("teams"), redis)
+        adapters["teams"] = await stack.enter_async_context(teams)
+    return adapters
 
 
 async def _backend(

@@ -1,7 +1,10 @@
 """Runs one thread of a graph for one event, so that a replay continues and never repeats."""
 
+from collections.abc import AsyncGenerator, Awaitable, Callable
+from contextlib import aclosing
+from contextvars import ContextVar
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 from langchain_core.runnables import RunnableConfig
 from langgraph.graph.state import CompiledStateGraph
@@ -16,6 +19,10 @@ RECURSION_LIMIT = 25
 GRAPH_VERSION = "1"
 
 Graph = CompiledStateGraph[Any, Any, Any, Any]
+# Told the names of the graph and the node, as each node begins.
+on_node: ContextVar[Callable[[str, str], Awaitable[None]] | None] = ContextVar(
+    "on_node", default=None
+)
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,15 @@ class Thread:
     async def run(self, given: object, context: object) -> Any:
         """Run to the end or to an interrupt. With None, continue from the last checkpoint."""
         # "sync": a node must not start until the checkpoint before it has been accepted.
-        state = await self._graph.ainvoke(given, self._config, context=context, durability="sync")
+        steps = self._graph.astream(
+            given, self._config, context=context, durability="sync", stream_mode=["tasks", "values"]
+        )
+        state: Any = None
+        async with aclosing(cast(AsyncGenerator[tuple[str, Any], None], steps)) as running:
+            async for mode, step in running:
+                if mode == "values":
+                    state = step
+                elif "input" in step and (watcher := on_node.get()):
+                    await watcher(self._graph.get_name(), step["name"])
         await self._saver.drop_superseded()
         return state

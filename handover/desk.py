@@ -64,7 +64,10 @@ class Desk:
         if isinstance(event, OutageChanged):
             return Changes(None, outgoing=[outage_notice(event.report, self.say)])
         if isinstance(event, Announcement):
-            return Changes(None, outgoing=[Outgoing(content=event.content)])
+            said = Outgoing(
+                content=event.content, to=event.to, only_for=event.only_for, secret=True
+            )
+            return Changes(None, outgoing=[said])
         work = await self._open(event, fence, ahead)
         if work is None:
             return self._without_ticket(event)
@@ -117,7 +120,7 @@ class Desk:
             if not isinstance(event, Written) or not (customer := await self._customer_of(event)):
                 return None
             ticket = Ticket(
-                id=await self.store.number(fence),
+                id=await self.store.number(fence, event.ticket),
                 conversation=fence.conversation,
                 customer=customer,
                 place=event.place,
@@ -125,7 +128,10 @@ class Desk:
                 opened_at=now,
                 active_at=now,
             )
-        changes, was_on = Changes(ticket), queue.lists_of(ticket)
+        changes, was_on = (
+            Changes(ticket, was=None if is_new else ticket.status),
+            queue.lists_of(ticket),
+        )
         work = Work(
             ticket, event.id, now, fence, self.say, self.team, ahead, changes, is_new, was_on
         )
@@ -180,7 +186,7 @@ class Desk:
                 case Clicked():
                     await self.clicks.handle(work, event, person)
         except NotAllowed as refusal:
-            work.record("refused", person, str(refusal))
+            work.record("refused", person, str(refusal), refused=event.id)
             work.whisper(person, event.place, str(refusal))
 
     async def _undelivered(self, work: Work, cause: str) -> None:

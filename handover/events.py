@@ -30,6 +30,7 @@ class Written(Value):
     thread_author: str | None = None  # who began the thread that this replies in
     starts_thread: bool = False  # it is a top-level message in a channel
     files: tuple[File, ...] = ()
+    ticket: str | None = None  # the number that its sender has already been given
     over_limit: int = 0  # how far past the rate limit its author was
 
     @property
@@ -116,11 +117,13 @@ class OutageChanged(Value):
 
 
 class Announcement(Value):
-    """Something for the staff channel that belongs to no ticket."""
+    """Something to say that belongs to no ticket."""
 
     type: Literal["announcement"] = "announcement"
     id: str
     content: Content
+    to: Place | None = None  # None is the staff channel
+    only_for: str | None = None
 
 
 Event = Annotated[

@@ -13,7 +13,10 @@ from handover.messages import Form, Input
 from handover.options import TeamOptions
 from handover.permissions import (
     APPROVAL_VERBS,
+    CUSTOMER_VERBS,
+    HANDOVER_VERBS,
     check_approver,
+    check_confirmer,
     check_handler,
     check_lowered,
     check_open,
@@ -29,19 +32,51 @@ REASON_LENGTH = 1000
 def form_for(
     ticket: Ticket, click: Clicked, person: Person, team: TeamOptions, say: Wording
 ) -> Form:
-    name = "reply" if click.verb in REPLY_VERBS else click.verb
-    if click.verb in APPROVAL_VERBS:
-        proposal = check_approver(ticket, click, person, team, say)
-        customer, about = proposal.customer, proposal.assessment.label
-        inputs = (_for_approval(name, proposal, say),)
-        return _form(name, ticket, customer, about, inputs, say)
-    handover = check_handler(ticket, click, person, team, say)
+    check = check_approver if click.verb in APPROVAL_VERBS else check_handler
+    check(ticket, click, person, team, say)
+    if click.verb == "saved_reply":
+        return _reply_form(ticket, saved_reply(ticket, click, person, team, say), say)
+    if (form := form_behind(ticket, click.verb, click.item, say)) is None:
+        raise NotAllowed(say("refusal.old_button"))
+    return form
+
+
+def form_behind(ticket: Ticket, verb: str, item: str, say: Wording) -> Form | None:
+    """The same for everyone, so that a card can carry it. None once its subject is gone."""
+    handover = ticket.handover
+    if verb in APPROVAL_VERBS:
+        if (proposal := ticket.proposals.get(item)) is None:
+            return None
+        inputs = (_for_approval(verb, proposal, say),)
+        return _form(verb, ticket, proposal.customer, proposal.assessment.label, inputs, say)
+    if handover is None:
+        return None
+    if verb in REPLY_VERBS:
+        return _reply_form(ticket, (handover.draft or "") if verb == "edit_draft" else "", say)
     about = clip(ticket.request or handover.said, 300)
-    if name == "reply":
-        text = _begun_reply(click, handover, person, team, say)
-        reply = Input(label=say("form.reply_label"), value=text, kind="lines")
-        return _form(name, ticket, ticket.customer, about, (reply,), say)
-    return _form(name, ticket, handover.customer, about, _inputs(name, ticket, handover, say), say)
+    return _form(verb, ticket, handover.customer, about, _inputs(verb, ticket, handover, say), say)
+
+
+def saved_reply(
+    ticket: Ticket, click: Clicked, author: Person, team: TeamOptions, say: Wording
+) -> str:
+    saved, handover = list(team.saved_replies.values()), check_open(ticket, click, say)
+    if not 0 <= click.version < len(saved):
+        raise NotAllowed(say("refusal.old_button"))
+    customer, staff = (person.name.partition(" ")[0] for person in (handover.customer, author))
+    return saved[click.version].replace("{staff}", staff).replace("{customer}", customer)
+
+
+def check_permitted(
+    ticket: Ticket, click: Clicked, person: Person, team: TeamOptions, say: Wording
+) -> None:
+    """For a platform that can refuse a press in its answer."""
+    if click.verb in CUSTOMER_VERBS:
+        check_confirmer(ticket, click, person, say)
+    elif click.verb in APPROVAL_VERBS:
+        check_approver(ticket, click, person, team, say.to_staff)
+    elif click.verb in HANDOVER_VERBS:
+        check_handler(ticket, click, person, team, say.to_staff)
 
 
 def check_form(ticket: Ticket, click: Clicked, say: Wording) -> None:
@@ -81,16 +116,9 @@ def _for_approval(name: str, proposal: Proposal, say: Wording) -> Input:
     return Input(label=say("form.reject_with_reason_label"), kind="lines")
 
 
-def _begun_reply(
-    click: Clicked, handover: Handover, author: Person, team: TeamOptions, say: Wording
-) -> str:
-    if click.verb != "saved_reply":
-        return handover.draft or "" if click.verb == "edit_draft" else ""
-    saved = list(team.saved_replies.values())
-    if not 0 <= click.version < len(saved):
-        raise NotAllowed(say("refusal.old_button"))
-    customer, staff = (person.name.partition(" ")[0] for person in (handover.customer, author))
-    return saved[click.version].replace("{staff}", staff).replace("{customer}", customer)
+def _reply_form(ticket: Ticket, begun: str, say: Wording) -> Form:
+    reply = Input(label=say("form.reply_label"), value=begun, kind="lines")
+    return _form("reply", ticket, ticket.customer, "", (reply,), say)
 
 
 def _inputs(name: str, ticket: Ticket, handover: Handover, say: Wording) -> tuple[Input, ...]:

@@ -54,7 +54,7 @@ class Hearing:
         if (reply := reply_in(talk)) is None:
             raise NotAllowed(work.say("refusal.reply_usage"))
         check_colleague(work.ticket, person, work.say.to_staff)
-        files = relay.small_enough(work, talk.files, person, talk.place)
+        files = relay.passable(work, talk.files, person, talk.place)
         if reply or files:
             await self.takeover.send(work, person, reply, files)
 

@@ -64,6 +64,22 @@ class Content(Value):
     footer_time: datetime | None = None  # shown after the footer, in the reader's time zone
     buttons: tuple[Button, ...] = ()
     menu: Menu | None = None
+    more: tuple["Content", ...] = ()  # further parts of the same message
+
+    def as_text(self) -> str:
+        """For notifications and screen readers."""
+        lines = [
+            self.title,
+            self.text,
+            *(f"{label}: {value}" for label, value in self.fields.items()),
+            *(f"{quote.heading}: {quote.text}" for quote in self.quotes),
+            *(f"{row.heading}: {row.text}" for row in self.rows if row.heading),
+            *(line for _, line in self.steps),
+            self.link.url if self.link else "",
+            self.footer,
+            *(part.as_text() for part in self.more),
+        ]
+        return "\n".join(filter(None, lines))
 
 
 class Outgoing(Value):
@@ -82,6 +98,7 @@ class Outgoing(Value):
     name: str | None = None
     replace_only: bool = False
     only_for: str | None = None
+    secret: bool = False  # nobody else may read it, even where a platform has no private replies
     # The bot's own voice is withheld once a person has stepped in. Notices never are.
     bot_voice: bool = False
 

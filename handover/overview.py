@@ -33,27 +33,29 @@ class Overview:
     approvals: ApprovalOptions
     say: Wording
 
-    async def home(self, person: Person, rows: int = ROWS) -> list[Content]:
+    async def home(self, person: Person, rows: int = ROWS) -> Content:
         own = await self.store.of_customer(person.id, rows)
         if person.is_staff:
-            return [*await self._queue(person, rows), *([self._own(own)] if own else [])]
+            return Content(
+                more=(*await self._queue(person, rows), *([self._own(own)] if own else []))
+            )
         with speaking(own[0].language if own else TEAM):
-            return [self._own(own)]
+            return self._own(own)
 
-    async def to_command(self, person: Person, argument: str) -> list[Content]:
+    async def to_command(self, person: Person, argument: str) -> Content:
         word = argument.strip().lower()
         if not person.is_staff:
-            return [Content(text=await self.status.to_command(person, argument))]
+            return Content(text=await self.status.to_command(person, argument))
         if word in ("", "queue", *PRESENCE):
             await self.note_presence(person, word)
             return await self.home(person, ROWS_IN_A_MESSAGE)
         if (ticket_id := ticket_named(word)) is None:
-            return [Content(text=self.say("queue.usage"))]
+            return Content(text=self.say("queue.usage"))
         if (ticket := await self.store.get(ticket_id)) is None:
-            return [Content(text=self.say("queue.not_found", ticket=ticket_id))]
+            return Content(text=self.say("queue.not_found", ticket=ticket_id))
         if person.is_same(ticket.customer):  # staff's talk about them is not theirs to read
-            return [Content(text=self.status.line(ticket))]
-        return await self._timeline(ticket)
+            return Content(text=self.status.line(ticket))
+        return Content(more=tuple(await self._timeline(ticket)))
 
     async def note_presence(self, person: Person, verb: str) -> None:
         if verb in PRESENCE and person.is_staff:

@@ -18,3 +18,4 @@ class File(Value):
     id: str
     name: str = ""
     size: int = 0  # where the platform has said
+    stays: bool = False  # its platform does not let Baton fetch it

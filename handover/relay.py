@@ -28,7 +28,7 @@ def hear(work: Work, role: Literal["customer", "staff"], person: Person, message
     if ticket.handover:
         copy_to_card(work, [entry])
     if role == "customer":
-        files = small_enough(work, message.files, person, message.place)
+        files = passable(work, message.files, person, message.place)
         kept = (Attachment(file=file, by=person, message=message.id) for file in files)
         ticket.files = [*ticket.files, *kept][-FILES_KEPT:]
 
@@ -86,19 +86,20 @@ def pass_files_to_customer(work: Work, author: Person, files: list[File]) -> Non
         work.record("staff", author, with_files("", [file], work.say), outgoing.id)
 
 
-def small_enough(work: Work, files: Iterable[File], sender: Person, place: Place) -> list[File]:
-    """Whoever sent a file that is too large is told at once."""
+def passable(work: Work, files: Iterable[File], sender: Person, place: Place) -> list[File]:
+    """Whoever sent a file that cannot be passed on is told at once."""
     options, fitting = work.team.desk, []
     say = work.say.to_staff if sender.is_staff else work.say
     for file in files:
-        if file.size <= options.file_bytes:
+        if not file.stays and file.size <= options.file_bytes:
             fitting.append(file)
             continue
-        notice = say("file.too_large", file=file.name, limit=f"{options.file_megabytes:g}")
-        work.whisper(sender, place, notice)
+        why, limit = "stays" if file.stays else "too_large", f"{options.file_megabytes:g}"
+        name = file.name or work.say("label.unnamed")
+        work.whisper(sender, place, say(f"file.{why}", file=name, limit=limit))
         if not sender.is_staff and (card := live_card(work.ticket)):
-            cause = work.say("file.over_the_limit", limit=f"{options.file_megabytes:g}")
-            work.note(card, work.say("file.not_from_customer", file=file.name, cause=cause))
+            cause = work.say(f"file.cause_{why}", limit=limit)
+            work.note(card, work.say("file.not_from_customer", file=name, cause=cause))
     return fitting
 
 

@@ -1,7 +1,8 @@
 """Reads tickets, and gives the commands that store them. The worker commits those.
 
 Redis: for each ticket its JSON, its timeline and its money's audit; for each customer a sorted
-set of their tickets; a sorted set of all; and field `ticket` of the conversation's hash.
+set of their tickets; a sorted set of all, and one for each status;
+and field `ticket` of the conversation's hash.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,7 +12,7 @@ from redis.asyncio import Redis
 
 from baton import keys
 from handover.figures import counting
-from handover.ticket import Ticket
+from handover.ticket import STATUSES, Status, Ticket
 from handover.timeline import Entry
 from tools.fence import Command, Fence
 from tools.ledger import MONEY_KEPT
@@ -55,18 +56,35 @@ class TicketStore:
         key = keys.money_audit(ticket.id) if ticket.archived else keys.timeline(ticket.id)
         return list(map(Entry.model_validate_json, await self._redis.lrange(key, -last, -1)))
 
-    async def number(self, fence: Fence) -> str:
+    async def number(self, fence: Fence, given: str | None = None) -> str:
         """The conversation's ticket number. Asking again, as a replay does, gives the same one."""
         if ticket_id := await self._redis.hget(fence.key, "ticket"):
             return text(ticket_id)
-        fresh = f"T-{FIRST_NUMBER - 1 + await self._redis.incr(keys.TICKET_COUNTER)}"
+        fresh = given or await self.next_number()
         await fence.write(("HSET", fence.key, "ticket", fresh))
         return fresh
+
+    async def next_number(self) -> str:
+        return f"T-{FIRST_NUMBER - 1 + await self._redis.incr(keys.TICKET_COUNTER)}"
+
+    async def page(self, statuses: Sequence[Status], after: int, limit: int) -> list[Ticket]:
+        """By number, so that a ticket which changes meanwhile is neither repeated nor skipped."""
+        async with self._redis.pipeline() as read:
+            for status in statuses:
+                read.zrangebyscore(keys.with_status(status), f"({after}", "+inf", 0, limit)
+            found = [text(id) for ids in await read.execute() for id in ids]
+        return await self._several(sorted(found, key=number_of)[:limit])
+
+
+def number_of(ticket_id: str) -> int:
+    return int(ticket_id.removeprefix("T-"))
 
 
 def saving(ticket: Ticket, entries: Sequence[Entry]) -> Iterator[Command]:
     yield "SET", keys.ticket(ticket.id), ticket.model_dump_json()
     yield "ZADD", keys.TICKETS, ticket.opened_at.timestamp(), ticket.id
+    yield from _under_no_status(ticket)
+    yield "ZADD", keys.with_status(ticket.status), number_of(ticket.id), ticket.id
     index = keys.tickets_of(ticket.customer.id)
     yield "ZADD", index, ticket.active_at.timestamp(), ticket.id
     yield "ZREMRANGEBYRANK", index, 0, -TICKETS_LISTED - 1
@@ -91,6 +109,7 @@ def archiving(ticket: Ticket) -> Iterator[Command]:
     """Remove a ticket. If money was at stake, its audit stays, under a bare record."""
     yield "DEL", keys.ticket(ticket.id), keys.timeline(ticket.id)
     yield "ZREM", keys.tickets_of(ticket.customer.id), ticket.id
+    yield from _under_no_status(ticket)
     if ticket.moved_money:
         kept = {"id", "conversation", "customer", "place", "opened_at", "active_at", "resolved_at"}
         bare = Ticket(**ticket.model_dump(include=kept), archived=True)
@@ -100,3 +119,7 @@ def archiving(ticket: Ticket) -> Iterator[Command]:
     else:
         yield "ZREM", keys.TICKETS, ticket.id
     yield "ZREMRANGEBYSCORE", keys.TICKETS, 0, (ticket.opened_at - MONEY_KEPT).timestamp()
+
+
+def _under_no_status(ticket: Ticket) -> Iterator[Command]:
+    return (("ZREM", keys.with_status(status), ticket.id) for status in STATUSES)

@@ -29,6 +29,7 @@ Reason = (
     HandoverReason
     | Literal["escalated", "stepped_in", "outage", "undelivered", "set_aside", "shadow"]
 )
+STATUSES: tuple[Status, ...] = get_args(Status)
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
 OFFER = "offer"  # of a person
 DETAIL = "detail"  # such as an order number

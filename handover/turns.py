@@ -183,7 +183,7 @@ class Turns:
             handover.expect_reply(work.now)
             return
         resolution.reopen(work)
-        why = "too_long" if message.text else "cannot_read_files" if message.files else "unclear"
+        why = "too_long" if message.text else _about_files(message) if message.files else "unclear"
         text = work.say(f"reply.{why}", limit=f"{self.options.message_characters:,}")
         self._reply(work, person, Draft(text=text, offers_person=True))
 
@@ -248,8 +248,16 @@ def _with_private(work: Work, person: Person, draft: Draft) -> Draft:
     ticket, closing = work.ticket, draft.private
     if not ticket.direct:
         private, closing = Content(text=draft.private), work.say("private.sent")
-        work.send(Outgoing(content=private, to=ticket.place, only_for=person.id, bot_voice=True))
+        work.send(
+            Outgoing(
+                content=private, to=ticket.place, only_for=person.id, secret=True, bot_voice=True
+            )
+        )
     return draft.model_copy(update={"text": work.say.together([draft.text, closing])})
+
+
+def _about_files(message: Written) -> str:
+    return "cannot_take_files" if all(file.stays for file in message.files) else "cannot_read_files"
 
 
 def _asks_for_something(read: Understanding) -> bool:

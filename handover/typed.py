@@ -11,6 +11,7 @@ from baton.wording import Wording
 from handover.events import Clicked
 from handover.refusal import NotAllowed
 
+E_MAIL = r"[^@\s<>,;]{1,64}@[\w-]+(\.[\w-]+){1,8}"
 REPLY_VERBS = ("reply", "saved_reply", "edit_draft")
 
 
@@ -36,7 +37,7 @@ def read_refund(click: Clicked, say: Wording) -> tuple[str, Decimal]:
 
 
 def read_address(click: Clicked, say: Wording) -> str | None:
-    if click.typed and not re.fullmatch(r"[^@\s<>,;]{1,64}@[\w-]+(\.[\w-]+){1,8}", click.typed):
+    if click.typed and not re.fullmatch(E_MAIL, click.typed):
         raise NotAllowed(say("refusal.not_an_address"))
     return click.typed.lower() or None
 

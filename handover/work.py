@@ -14,7 +14,7 @@ from handover.lookahead import Lookahead
 from handover.messages import Content, Outgoing, in_pieces
 from handover.options import TeamOptions
 from handover.places import Place
-from handover.ticket import Proposal, Ticket
+from handover.ticket import Proposal, Status, Ticket
 from handover.timeline import Entry, Kind
 from tools.fence import Command, Fence
 
@@ -25,6 +25,7 @@ TRIED_KEPT = 6
 @dataclass
 class Changes:
     ticket: Ticket | None
+    was: Status | None = None  # before the event
     entries: list[Entry] = field(default_factory=list)
     outgoing: list[Outgoing] = field(default_factory=list)
     again: list[Event] = field(default_factory=list)  # to go back into the inbox

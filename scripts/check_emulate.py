@@ -22,6 +22,7 @@ import aiohttp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from baton.wording import Wording
+from bot.runtime.adapter import Channels
 from bot.slack.api import PLATFORM, write
 from bot.slack.blocks import Drawing, modal
 from bot.slack.directory import Directory, person_id
@@ -111,7 +112,9 @@ async def try_calls(url: str, session: aiohttp.ClientSession) -> None:
     await admin.conversations_kick(channel=channels["staff"], user=users["ana"])
     asked = await admin.chat_postMessage(channel=channels["support"], text="Where is my order?")
 
-    directory = await Directory.open(client, (channels["staff"],), (channels["support"],))
+    directory = await Directory.open(
+        client, Channels((channels["staff"],), (channels["support"],), channels["staff"])
+    )
     check("auth.test", directory.installation.bot_user == users["baton"])
     ana, sam = [await directory.person(person_id(users[n]), fresh=True) for n in ("ana", "sam")]
     check("users.info", (ana.name, ana.email) == ("Ana", "ana@example.com"))
@@ -121,8 +124,8 @@ async def try_calls(url: str, session: aiohttp.ClientSession) -> None:
     say, since = Wording({}), datetime.now(UTC)
     staff = Place(platform=PLATFORM, channel=channels["staff"])
     thread = Place(platform=PLATFORM, channel=channels["support"], thread=asked["ts"])
-    drawing, files = Drawing(directory.installation.url, say), Files(client, session, 0)
-    sender = SlackSender(client, staff, directory, drawing, files, _no_home)
+    drawing, files = Drawing(directory.address, say), Files(client, session, 0)
+    sender = SlackSender(client, directory, drawing, files, _no_home)
 
     async def newest(place: Place) -> Any:
         if place.thread:

@@ -22,7 +22,7 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def none_of_the_developers_settings(monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("BATON_", "SLACK_")) or name in ("REDIS_URL", "PORT"):
+        if name.startswith(("BATON_", "SLACK_", "TEAMS_")) or name in ("REDIS_URL", "PORT"):
             monkeypatch.delenv(name)
 
 
@@ -65,9 +65,15 @@ def saver(request):
 
 
 @pytest.fixture
-async def world(redis_url, models, saver, monkeypatch):
+def first_start():
+    """Settings for the start that `world` makes."""
+    return {}
+
+
+@pytest.fixture
+async def world(redis_url, models, saver, first_start, monkeypatch):
     monkeypatch.setattr(worker, "SWEEP_EVERY", worker.SWEEP_EVERY / 25)
     async with World(redis_url, models, saver).open() as world:
-        await world.start()
+        await world.start(**first_start)
         yield world
         await world.stop()

@@ -17,7 +17,7 @@ from bot.runtime.private_redis import private_redis
 from bot.sandbox import SlackSandbox
 from bot.sandbox.page import page_router
 from bot.settings import Config, Settings
-from bot.web import health_routes, http_app, listen, serving, slack_routes
+from bot.web import health_routes, http_app, listen, serving
 from bot.wiring import wire
 from tools.orders.sample import SampleShop
 
@@ -49,7 +49,8 @@ async def run_demo(own: Settings, *, fresh: bool, browser: bool) -> None:
         worker = WorkerProcess(slack.api_url, redis_url)
         shop = SampleShop(redis, clock)
         backstage = DemoBackstage(baton.tickets, shop, worker, shared_clock, baton.say)
-        app.include_router(slack_routes(baton.listener(), slack.signing_secret))
+        for router in baton.routes():
+            app.include_router(router)
         app.include_router(page_router(slack, company.scene(), backstage))
         stack.push_async_callback(worker.stop)
         await worker.start()

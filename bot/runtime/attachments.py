@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from baton import keys
 from baton.errors import BatonError, OutcomeUnknown, Unavailable
-from bot.runtime.platform import Platform
+from bot.runtime.platform import Platform, Platforms
 from handover.events import FileNotPassed
 from handover.messages import Outgoing
 from handover.places import File, Place
@@ -26,7 +26,7 @@ async def pass_file(
             copy = await platform.copy_file(file, place, outgoing.content.text)
         if outgoing.source is None:
             return []
-        copies = [*await _copies(fence, outgoing), copy]
+        copies = [*await _copies(fence, outgoing), f"{place.platform}:{copy}"]
         return [("HSET", fence.key, f"files:{outgoing.source}", " ".join(copies))]
     except TimeoutError:
         cause = "it took too long"
@@ -40,9 +40,10 @@ async def pass_file(
     return [("RPUSH", keys.inbox(fence.conversation), lost.model_dump_json())]
 
 
-async def retract_files(platform: Platform, fence: Fence, outgoing: Outgoing) -> list[Command]:
+async def retract_files(platforms: Platforms, fence: Fence, outgoing: Outgoing) -> list[Command]:
     for copy in await _copies(fence, outgoing):
-        await platform.delete_file(copy)
+        platform, _, file_id = copy.partition(":")
+        await platforms.by_name[platform].delete_file(file_id)
     return [("HDEL", fence.key, f"files:{outgoing.source}")]
 
 

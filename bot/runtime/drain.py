@@ -1,6 +1,7 @@
 """Works through one conversation's inbox: desk, one commit, outbox, and again."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
@@ -12,12 +13,14 @@ from redis.exceptions import RedisError
 from baton import keys
 from baton.errors import FenceLost, Unavailable
 from bot.runtime import metrics
+from bot.runtime.feed import feeding, feeding_changes
 from bot.runtime.inbox import Inbox, Taken, finishing
 from bot.runtime.outbox import Outbox
 from bot.runtime.platform import Misconfigured
 from bot.runtime.problems import Problems
 from bot.runtime.retention import erase
 from graph.checkpoints.choice import Saver
+from graph.thread import on_node
 from handover.alerts import unreadable_notice
 from handover.desk import Desk
 from handover.events import Event
@@ -47,6 +50,7 @@ class Drain:
     desk: Desk
     saver: Saver
     problems: Problems
+    is_watched: Callable[[str], bool]  # node by node, which costs a write each
 
     async def __call__(self, conversation: str, stopping: asyncio.Event) -> None:
         fence = await Fence.take(self.redis, conversation)
@@ -60,6 +64,9 @@ class Drain:
 
     async def _drain(self, fence: Fence, stopping: asyncio.Event) -> None:
         held: dict[bool, datetime] = {}
+        on_node.set(
+            partial(self._node_began, fence) if self.is_watched(fence.conversation) else None
+        )
         while True:
             await self.outbox.flush(fence, self._ahead(fence), held)
             if stopping.is_set():
@@ -116,6 +123,7 @@ class Drain:
             *changes.writes,
             *(saving(ticket, changes.entries) if ticket else ()),
         ]
+        commands += feeding_changes(conversation, changes)
         for outgoing in changes.outgoing:
             stamped = outgoing.model_copy(update={"written_at": now})
             commands.append(("RPUSH", keys.outbox(conversation), stamped.model_dump_json()))
@@ -138,6 +146,9 @@ class Drain:
         if ticket is None or ticket.threaded or ticket.resolved_at:
             commands.append(("HSET", fence.key, "apart", 1))
         return commands
+
+    async def _node_began(self, fence: Fence, graph: str, node: str) -> None:
+        await fence.write(*feeding(fence.conversation, "node", graph=graph, node=node))
 
     async def _postpone(self, fence: Fence, fault: Unavailable | Misconfigured) -> None:
         """The platform cannot say who wrote, so the event stays where it is."""

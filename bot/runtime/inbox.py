@@ -16,7 +16,9 @@ from redis.asyncio import Redis
 
 from baton import keys
 from baton.clock import Clock
+from bot.runtime.platform import alias
 from handover.events import EVENTS, Deleted, Edited, Event, StaffTalk, Written
+from handover.options import DeskOptions
 from tools.fence import Command, Fence
 from tools.replies import text
 
@@ -87,6 +89,12 @@ class Run:
     sent_at: datetime
     gap: timedelta
 
+    @classmethod
+    def of(cls, message: Written, options: DeskOptions) -> "Run | None":
+        gap = timedelta(seconds=options.group_seconds)
+        name = f"{message.place.channel} {message.by}"
+        return cls(name, message.sent_at, gap) if gap and message.starts_thread else None
+
 
 @dataclass(frozen=True)
 class Taken:
@@ -106,14 +114,26 @@ class Inbox:
         self._add = redis.register_script(_ADD)
 
     async def add_at(
-        self, alias: str, event: Event, *, creates: bool, run: Run | None = None
+        self, thread: str, event: Event, *, creates: bool, run: Run | None = None
     ) -> bool:
         """Store an event in the conversation that a thread belongs to. False if there is none."""
         is_message = isinstance(event, Written | StaffTalk)
-        route: list[str | float] = [keys.alias(alias), _own_alias(event.id) if is_message else ""]
+        route: list[str | float] = [keys.alias(thread), _own_alias(event.id) if is_message else ""]
         if run:
             route += [keys.run(run.name), run.sent_at.timestamp(), run.gap.total_seconds()]
         return await self._store(event, uuid4().hex[:20], creates, *route)
+
+    async def add_message(self, message: Written, options: DeskOptions, *, by_staff: bool) -> None:
+        """From a chat platform. Staff's announcement is no part of their own request."""
+        home = (
+            message.place.model_copy(update={"thread": None}) if message.direct else message.place
+        )
+        await self.add_at(
+            alias(home),
+            message,
+            creates=message.direct or message.to_bot or not options.only_when_mentioned,
+            run=None if by_staff else Run.of(message, options),
+        )
 
     async def add_revision(self, revision: Edited | Deleted) -> bool:
         """Store it with the message that it changes. False if Baton never kept that."""
@@ -121,6 +141,9 @@ class Inbox:
 
     async def add_to(self, conversation: str, event: Event, *, creates: bool = False) -> bool:
         return await self._store(event, conversation, creates)
+
+    async def has_seen(self, event_id: str) -> bool:
+        return bool(await self._redis.exists(keys.seen(event_id)))
 
     async def take(self, fence: Fence) -> Taken | None:
         """The next event. One that was begun is finished before any other."""
@@ -172,8 +195,8 @@ def finishing(fence: Fence, taken: Taken) -> list[Command]:
     ]
 
 
-def naming(conversation: str, alias: str) -> list[Command]:
-    key = keys.alias(alias)
+def naming(conversation: str, thread: str) -> list[Command]:
+    key = keys.alias(thread)
     return [
         ("SET", key, conversation),
         ("HSET", keys.conversation(conversation), f"alias:{key}", 1),

@@ -22,9 +22,10 @@ from baton import keys
 from baton.clock import Clock
 from baton.errors import BatonError, FenceLost, OutcomeUnknown, Refused, Unavailable
 from bot.runtime.attachments import pass_file, retract_files
+from bot.runtime.feed import feeding
 from bot.runtime.inbox import naming
 from bot.runtime.named import named, named_field
-from bot.runtime.platform import Gone, Misconfigured, Platform, Unreachable
+from bot.runtime.platform import Gone, Misconfigured, Platforms, Unreachable, alias
 from bot.runtime.problems import Problems
 from handover.events import CardDeleted, Undelivered
 from handover.lookahead import Lookahead
@@ -56,7 +57,7 @@ end
 @dataclass(frozen=True)
 class Outbox:
     redis: Redis
-    platform: Platform
+    platforms: Platforms
     tickets: TicketStore
     problems: Problems
     clock: Clock
@@ -77,17 +78,14 @@ class Outbox:
                 held[to_staff] = self.clock.now() + result
             else:
                 marks = (f"{mark}:{outgoing.id}" for mark in MARKS)
+                if outgoing.to and not (outgoing.only_for or outgoing.replace_only):
+                    result += feeding(fence.conversation, "message", id=outgoing.id)
                 await fence.write(("LREM", key, 1, stored), ("HDEL", fence.key, *marks), *result)
 
     async def shown_at(self, conversation: str, name: str) -> datetime | None:
         """The earliest that anyone can have seen the message with this name."""
         stored = await self.redis.hget(keys.conversation(conversation), f"shown:{name}")
         return datetime.fromtimestamp(float(stored), UTC) if stored else None
-
-    async def note_echo(self, conversation: str, outgoing_id: str, posted: Place) -> None:
-        """The platform has shown us our own post, which settles any doubt about it."""
-        script = self.redis.register_script(_ECHO)
-        await script([keys.conversation(conversation)], [outgoing_id, posted.model_dump_json()])
 
     async def _deliver(
         self, fence: Fence, outgoing: Outgoing, ahead: Lookahead
@@ -126,15 +124,14 @@ class Outbox:
             return await self._undelivered(fence, outgoing, type(error).__name__)
 
     async def _for_staff(self, fence: Fence, outgoing: Outgoing) -> Place:
-        main = self.platform.staff_channel
         if await self.redis.hexists(fence.key, f"diverted:{outgoing.id}"):
-            return main
-        routed = main.model_copy(update={"channel": outgoing.channel or main.channel})
+            return self.platforms.staff_channel()
+        routed = self.platforms.staff_channel(outgoing.channel)
         return await self._named(fence, outgoing.under) or routed
 
     async def _divert(self, fence: Fence, outgoing: Outgoing, place: Place) -> bool:
         """What a routed channel will not take goes to the main one, and its card follows."""
-        main = self.platform.staff_channel.channel
+        main = self.platforms.staff_channel().channel
         card = outgoing.under or outgoing.name
         card_place = await self._named(fence, card)
         if outgoing.to or (card_place or place).channel == main:
@@ -151,9 +148,9 @@ class Outbox:
         self, fence: Fence, outgoing: Outgoing, place: Place, ahead: Lookahead
     ) -> list[Command]:
         if outgoing.retracts:
-            return await retract_files(self.platform, fence, outgoing)
+            return await retract_files(self.platforms, fence, outgoing)
         if outgoing.file:
-            return await pass_file(self.platform, fence, outgoing, outgoing.file, place)
+            return await pass_file(self.platforms.of(place), fence, outgoing, outgoing.file, place)
         if outgoing.when_late and self.clock.now() - outgoing.written_at > LATE_AFTER:
             outgoing = outgoing.model_copy(update={"content": outgoing.when_late})
         if posted := await self._already_posted(fence, outgoing, place):
@@ -181,7 +178,7 @@ class Outbox:
         await fence.write(*(("HSET", fence.key, field, at) for field, at in marks.items()))
         try:
             async with _by(deadline):
-                return await self.platform.post(place, outgoing, fence.conversation)
+                return await self.platforms.of(place).post(place, outgoing, fence.conversation)
         except (Unavailable, Misconfigured, Unreachable):
             await fence.write(("HDEL", fence.key, *marks))
             raise
@@ -205,7 +202,7 @@ class Outbox:
         await fence.write(("HSET", fence.key, mark, attempt))
         try:
             async with _by(deadline):
-                await self.platform.replace(message, outgoing, fence.conversation)
+                await self.platforms.of(message).replace(message, outgoing, fence.conversation)
         except BatonError as fault:
             if not (isinstance(fault, OutcomeUnknown) and fault.still_running):
                 await fence.write(over)
@@ -223,7 +220,9 @@ class Outbox:
             return None
         settled_at, asked_at = datetime.fromtimestamp(float(settled), UTC), datetime.now(UTC)
         async with _by(_deadline()):
-            posted = await self.platform.find(place, outgoing, settled_at - SETTLED_AFTER)
+            posted = await self.platforms.of(place).find(
+                place, outgoing, settled_at - SETTLED_AFTER
+            )
         if posted is None and asked_at < settled_at:
             raise OutcomeUnknown("the earlier attempt may still arrive")
         return posted
@@ -237,7 +236,7 @@ class Outbox:
         is_card = outgoing.to is None and outgoing.under is None
         return [
             ("HSET", fence.key, named_field(outgoing.name), posted.model_dump_json()),
-            *(naming(fence.conversation, self.platform.alias(posted)) if is_card else []),
+            *(naming(fence.conversation, alias(posted)) if is_card else []),
         ]
 
     async def _undelivered(self, fence: Fence, outgoing: Outgoing, cause: str) -> list[Command]:
@@ -251,6 +250,12 @@ class Outbox:
         ticket = await self.tickets.of_conversation(fence.conversation)
         entry = Entry(at=self.clock.now(), kind=kind, message=outgoing.id)
         return list(appending(ticket.id, entry)) if ticket else []
+
+
+async def note_echo(redis: Redis, conversation: str, outgoing_id: str, posted: Place) -> None:
+    """The platform has shown us our own post, which settles any doubt about it."""
+    script = redis.register_script(_ECHO)
+    await script([keys.conversation(conversation)], [outgoing_id, posted.model_dump_json()])
 
 
 def _deadline() -> float:

@@ -1,5 +1,7 @@
 """What the outbox needs of a chat platform, and how a platform says no."""
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
@@ -23,12 +25,6 @@ class Misconfigured(BatonError):
 class Platform(Protocol):
     """Sending also raises Unavailable, OutcomeUnknown, or Refused for a fault in the message."""
 
-    @property
-    def staff_channel(self) -> Place: ...
-
-    def alias(self, place: Place) -> str:
-        """The name under which a thread leads to its conversation."""
-
     async def post(self, place: Place, outgoing: Outgoing, conversation: str) -> Place:
         """Return the thread that the new message begins, which also identifies it."""
 
@@ -41,3 +37,24 @@ class Platform(Protocol):
         """Return the copy's id. Refused says why not, in words for staff."""
 
     async def delete_file(self, copy: str) -> None: ...
+
+
+@dataclass(frozen=True)
+class Platforms:
+    by_name: Mapping[str, Platform]
+    staff_channels: Sequence[Place]  # the main one first
+
+    def of(self, place: Place) -> Platform:
+        if place.platform not in self.by_name:
+            raise Misconfigured(f"The settings for {place.platform} are gone. Put them back.")
+        return self.by_name[place.platform]
+
+    def staff_channel(self, channel: str | None = None) -> Place:
+        """The main one stands in for any that is no longer routed to."""
+        named = (place for place in self.staff_channels if place.channel == channel)
+        return next(named, self.staff_channels[0])
+
+
+def alias(place: Place) -> str:
+    """The name under which a thread leads to its conversation."""
+    return f"{place.platform}:{place.channel}:{place.thread or ''}"

@@ -22,7 +22,13 @@ async def erase(fence: Fence, saver: Saver, ticket: Ticket | None) -> bool:
     await delete_threads(saver, fence)
     commands: list[Command] = [
         *(archiving(ticket) if ticket else ()),
-        ("DEL", fence.key, inbox, *await own_aliases(fence, list(map(text, fields)))),
+        (
+            "DEL",
+            fence.key,
+            inbox,
+            keys.feed(conversation),
+            *await own_aliases(fence, list(map(text, fields))),
+        ),
         ("ZREM", keys.TIMERS, conversation),
         ("ZREM", keys.WORK, conversation),
     ]

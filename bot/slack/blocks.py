@@ -1,7 +1,7 @@
 """Draws the desk's messages as Block Kit, within Slack's limits."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import islice
@@ -23,7 +23,7 @@ CHOICES = ("choose", "mean", "rate")
 
 @dataclass(frozen=True)
 class Drawing:
-    workspace_url: str
+    address: Callable[[Place], str | None]
     say: Wording
 
     def blocks(
@@ -45,22 +45,22 @@ class Drawing:
         drawn += map(section, _steps(content.steps))
         if small_print := [mrkdwn(text) for text in self._small_print(content) if text]:
             drawn.append({"type": "context", "elements": small_print})
-        return [*drawn, *_actions(content, conversation)]
+        more = (block for part in content.more for block in self.blocks(part, conversation))
+        return [*drawn, *_actions(content, conversation), *more]
 
     def _small_print(self, content: Content) -> Iterator[str]:
         at = content.footer_time
         yield f"{escape(content.footer)} · {moment(at)}" if at else escape(content.footer)
         if content.link:
             yield link(content.link.url, clip(content.link.label, 200))
-        if content.conversation:
-            yield link(self._address(content.conversation), self.say("label.conversation"))
+        yield self._link(content.conversation, self.say("label.conversation"))
 
     def _row(self, row: Row, conversation: str) -> Json:
         due = self.say("label.was_due" if row.is_overdue else "label.due")
         notes = [
             escape(row.note),
             f"{due} {moment(row.due)}" if row.due else "",
-            link(self._address(row.place), row.link) if row.place else "",
+            self._link(row.place, row.link),
         ]
         heading = f"*{escape(row.heading)}*" if row.heading else ""
         lines = [heading, escape(row.text), " · ".join(filter(None, notes))]
@@ -69,30 +69,16 @@ class Drawing:
             drawn["accessory"] = _button(row.button, 0, row.conversation or conversation)
         return drawn
 
-    def _address(self, place: Place) -> str:
-        """A permalink, made here since a list would need a call for each of its rows."""
-        message = f"/p{place.thread.replace('.', '')}" if place.thread else ""
-        return f"{self.workspace_url.rstrip('/')}/archives/{place.channel}{message}"
+    def _link(self, place: Place | None, label: str) -> str:
+        url = self.address(place) if place else None
+        return link(url, label) if url else ""
 
 
-def fallback(*contents: Content) -> str:
+def fallback(content: Content) -> str:
     """What notifications and screen readers get."""
-    whole = escape("\n".join(filter(None, (line for c in contents for line in _lines(c)))))
+    whole = escape(content.as_text())
     cut = whole.encode()[:FALLBACK_BYTES].decode(errors="ignore")
     return whole if cut == whole else cut.rpartition("&")[0] if "&" in cut[-4:] else cut
-
-
-def _lines(content: Content) -> list[str]:
-    return [
-        content.title,
-        content.text,
-        *(f"{label}: {value}" for label, value in content.fields.items()),
-        *(f"{quote.heading}: {quote.text}" for quote in content.quotes),
-        *(f"{row.heading}: {row.text}" for row in content.rows if row.heading),
-        *(line for _, line in content.steps),
-        content.link.url if content.link else "",
-        content.footer,
-    ]
 
 
 def _actions(content: Content, conversation: str) -> Iterator[Json]:

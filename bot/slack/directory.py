@@ -15,6 +15,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from baton.errors import BatonError, NotFound, Refused, SetupError, Unavailable
 from baton.people import Person
 from baton.wording import clip
+from bot.runtime.adapter import Channels
 from bot.runtime.platform import Misconfigured, Unreachable
 from bot.slack.api import PLATFORM, Json, read
 from handover.places import Place
@@ -49,7 +50,6 @@ class Directory:
     def __init__(
         self, client: AsyncWebClient, installation: Installation, staff_channels: tuple[str, ...]
     ):
-        """The main staff channel comes first."""
         self.installation = installation
         self._client = client
         self._staff_channels = staff_channels
@@ -60,9 +60,7 @@ class Directory:
         self._reading_staff = asyncio.Lock()
 
     @classmethod
-    async def open(
-        cls, client: AsyncWebClient, staff: tuple[str, ...], support: tuple[str, ...]
-    ) -> Self:
+    async def open(cls, client: AsyncWebClient, channels: Channels) -> Self:
         """Check the token and the channels, so that a wrong one stops the start."""
         try:
             own = await read(client.auth_test())
@@ -72,8 +70,8 @@ class Directory:
                 own.get("enterprise_id"),
                 own.get("url") or "https://slack.com/",
             )
-            directory = cls(client, installation, staff)
-            await directory._check_channels(support)
+            directory = cls(client, installation, channels.staff)
+            await directory._check_channels(channels)
         except Misconfigured as fault:
             raise SetupError(str(fault)) from None
         except (Unavailable, Refused) as fault:
@@ -108,10 +106,18 @@ class Directory:
             return []  # some apps may read a thread only once a minute
         return list(dict.fromkeys(person_id(line["user"]) for line in said if "user" in line))
 
-    async def members(self, staff_channel: str | None) -> list[str]:
+    async def members(self, staff_channel: str) -> list[str]:
         await self._everyone_on_staff(fresh=False)
-        main = self._staff[self._staff_channels[0]]
-        return [person_id(user) for user in self._staff.get(staff_channel or "", main)]
+        return [person_id(user) for user in self._staff[staff_channel]]
+
+    async def is_ours(self, person_id: str) -> bool:
+        known = await self._user(user_id(person_id))
+        return self._is_ours(known) and not known.get("is_restricted")
+
+    def address(self, place: Place) -> str:
+        """A permalink, made here since a list would need a call for each of its rows."""
+        message = f"/p{place.thread.replace('.', '')}" if place.thread else ""
+        return f"{self.installation.url.rstrip('/')}/archives/{place.channel}{message}"
 
     def was_staff(self, user: str) -> bool:
         """When last read. It costs no call, and must not be used to permit anything."""
@@ -199,11 +205,10 @@ class Directory:
         if staff.get("is_private") is False:
             log.warning(f"{setting} is public, so anyone who joins it can approve refunds")
 
-    async def _check_channels(self, support: tuple[str, ...]) -> None:
-        main, *routed = self._staff_channels
-        await self._check_staff_channel(main, "BATON_STAFF_CHANNEL")
-        for channel in routed:
-            await self._check_staff_channel(channel, f"baton.toml: routes: {channel}")
+    async def _check_channels(self, channels: Channels) -> None:
+        for channel in channels.staff:
+            await self._check_staff_channel(channel, channels.setting_of(channel))
+        support = channels.support
         unreadable = [c for c in support if (await self._about(c)).get("is_member") is False]
         problem = f"BATON_SUPPORT_CHANNELS: {', '.join(unreadable)} cannot be read. {INVITE}"
         if support and len(unreadable) == len(support):

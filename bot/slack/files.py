@@ -8,8 +8,9 @@ from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
 from baton.errors import Refused, Unavailable
+from baton.text import storable
 from bot.slack.api import PLATFORM, Json, read, write
-from bot.slack.markup import escape, storable
+from bot.slack.markup import escape
 from handover.places import File, Place
 
 FILE_HOSTS = ("files.slack.com", "files.slack-gov.com")

@@ -24,15 +24,12 @@ class Home:
 
     async def show(self, person_id: str, notice: Content | None = None) -> None:
         person = await self.overview.people.person(person_id, fresh=True)
-        parts = await self.overview.home(person)
-        await self.publish(person, [notice, *parts] if notice else parts)
+        view = await self.overview.home(person)
+        await self.publish(person, Content(more=(notice, view)) if notice else view)
 
-    async def publish(self, person: Person, parts: list[Content]) -> None:
-        view = {"type": "home", "blocks": self._blocks(parts)}
+    async def publish(self, person: Person, content: Content) -> None:
+        view = {"type": "home", "blocks": self.drawing.blocks(content)}
         await write(self.client.views_publish(user_id=user_id(person.id), view=view))
 
-    def as_message(self, parts: list[Content]) -> Json:
-        return {"text": fallback(*parts), "blocks": self._blocks(parts)}
-
-    def _blocks(self, parts: list[Content]) -> list[Json]:
-        return [block for part in parts for block in self.drawing.blocks(part)]
+    def as_message(self, content: Content) -> Json:
+        return {"text": fallback(content), "blocks": self.drawing.blocks(content)}

@@ -93,8 +93,8 @@ class Interactions:
     async def command(self, body: Json) -> Json:
         """It is quick, so the answer goes back in the acknowledgement."""
         person = await self.people.person(person_id(body["user_id"]), fresh=True)
-        parts = await self.home.overview.to_command(person, to_plain(body.get("text", ""), {}))
-        return {"response_type": "ephemeral", **self.home.as_message(parts)}
+        answer = await self.home.overview.to_command(person, to_plain(body.get("text", ""), {}))
+        return {"response_type": "ephemeral", **self.home.as_message(answer)}
 
     async def open_home(self, user: str) -> None:
         # Slack would retry for minutes, by when nobody is looking.

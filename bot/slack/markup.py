@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 
+from baton.text import WEB_ADDRESS, storable
+
 _BRACKETS = re.compile(r"<([^<>|]*)(?:\|([^<>]*))?>")
 _MENTION = re.compile(r"<@([A-Z0-9]+)(?:\|[^<>]*)?>")
 _BARE_CHANNEL = re.compile(r"<#([A-Z0-9]+)\|?>")
-_URL = re.compile(r"https?://[^\s<>|]*[^\s<>|.,;:!?'\")\]”’…*_~`]")
 
 
 def mentioned(text: str) -> list[str]:
@@ -38,11 +39,6 @@ def to_plain(text: str, names: Mapping[str, str]) -> str:
     return storable(plain.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")).strip()
 
 
-def storable(text: str) -> str:
-    """JSON can carry half a surrogate pair, or a NUL, and neither can be stored."""
-    return text.encode(errors="replace").decode().replace("\x00", "")
-
-
 def escape(text: str) -> str:
     return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
 
@@ -50,7 +46,7 @@ def escape(text: str) -> str:
 def to_mrkdwn(text: str) -> str:
     """Text that can ping nobody. A web address becomes a link that shows itself."""
     pieces, at = [], 0
-    for url in _URL.finditer(text):
+    for url in WEB_ADDRESS.finditer(text):
         pieces += [escape(text[at : url.start()]), f"<{escape(url[0])}>"]
         at = url.end()
     return "".join([*pieces, escape(text[at:])])

@@ -3,21 +3,22 @@
 import asyncio
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
+from redis.asyncio import Redis
 from slack_sdk.web.async_client import AsyncWebClient
 
 from baton.errors import BatonError, Refused
 from baton.wording import Wording
-from bot.runtime.inbox import Inbox, Run
-from bot.runtime.outbox import Outbox
-from bot.runtime.platform import Misconfigured, Unreachable
+from bot.runtime.inbox import Inbox
+from bot.runtime.outbox import note_echo
+from bot.runtime.platform import Misconfigured, Unreachable, alias
 from bot.runtime.rate import RateLimit
 from bot.slack.api import PLATFORM, Json, read, write
-from bot.slack.directory import Directory, person_id, user_id
+from bot.slack.directory import Directory, person_id
 from bot.slack.files import attached
 from bot.slack.markup import mentioned, to_plain, unnamed_channels
-from bot.slack.sender import alias, mark_of
+from bot.slack.sender import mark_of
 from handover.events import CardDeleted, Deleted, Edited, StaffTalk, Written
 from handover.lookahead import reply_in
 from handover.options import DeskOptions
@@ -33,7 +34,7 @@ OPTIONAL_SECONDS = 1
 @dataclass(frozen=True)
 class MessageIntake:
     inbox: Inbox
-    outbox: Outbox
+    redis: Redis
     rate: RateLimit
     directory: Directory
     client: AsyncWebClient
@@ -53,7 +54,7 @@ class MessageIntake:
         elif event.get("bot_id") or user == self._bot:
             if (mark := mark_of(event)) and "conversation" in mark and "id" in mark:
                 posted = _place(channel, event["ts"])
-                await self.outbox.note_echo(mark["conversation"], mark["id"], posted)
+                await note_echo(self.redis, mark["conversation"], mark["id"], posted)
         elif event.get("subtype") in BY_A_PERSON and user and user != SLACKBOT:
             if channel in self.staff_channels:
                 await self._from_staff_channel(event)
@@ -110,19 +111,8 @@ class MessageIntake:
             files=attached(event),
             over_limit=await self.rate.excess(author, _identity(event)),
         )
-        await self.inbox.add_at(
-            alias(_place(channel, None) if direct else place),
-            written,
-            creates=direct or to_bot or not self.options.only_when_mentioned,
-            run=self._run(written),
-        )
-
-    def _run(self, message: Written) -> Run | None:
-        gap = timedelta(seconds=self.options.group_seconds)
-        # An announcement is no part of its author's own request.
-        if not (gap and message.starts_thread) or self.directory.was_staff(user_id(message.by)):
-            return None
-        return Run(f"{message.place.channel}:{message.by}", message.sent_at, gap)
+        by_staff = self.directory.was_staff(event["user"])
+        await self.inbox.add_message(written, self.options, by_staff=by_staff)
 
     async def _from_staff_channel(self, event: Json) -> None:
         place = _place(event["channel"], event.get("thread_ts"))

@@ -1,10 +1,11 @@
 """Draws a form as a modal, and reads what was filled in."""
 
+from baton.text import storable
 from baton.wording import clip
 from bot.slack.api import Json
 from bot.slack.directory import person_id
 from bot.slack.elements import option, plain, section
-from bot.slack.markup import storable, to_mrkdwn
+from bot.slack.markup import to_mrkdwn
 from handover.messages import Form, Input
 
 FORM = "form"

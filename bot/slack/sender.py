@@ -9,7 +9,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 
 from baton.errors import Refused
 from bot.runtime.platform import Misconfigured, Unreachable
-from bot.slack.api import PLATFORM, Json, read, write
+from bot.slack.api import Json, read, write
 from bot.slack.blocks import Drawing, fallback
 from bot.slack.directory import Directory, user_id
 from bot.slack.files import Files
@@ -21,10 +21,6 @@ POSTED = "baton_message"  # the type of the metadata that marks our posts
 CLOCKS_DIFFER = timedelta(minutes=2)
 
 
-def alias(place: Place) -> str:
-    return f"{PLATFORM}:{place.channel}:{place.thread or ''}"
-
-
 def mark_of(message: Json) -> Json | None:
     metadata = message.get("metadata") or {}
     return metadata.get("event_payload") if metadata.get("event_type") == POSTED else None
@@ -33,14 +29,10 @@ def mark_of(message: Json) -> Json | None:
 @dataclass(frozen=True)
 class SlackSender:
     client: AsyncWebClient
-    staff_channel: Place
     directory: Directory
     drawing: Drawing
     files: Files
     show_home: Callable[[str, Content], Awaitable[None]]  # to a person, under a notice
-
-    def alias(self, place: Place) -> str:
-        return alias(place)
 
     async def post(self, place: Place, outgoing: Outgoing, conversation: str) -> Place:
         if outgoing.only_for and place == HOME:

@@ -107,7 +107,7 @@ async def test_a_change_to_a_card_that_arrives_late_does_not_undo_a_newer_one(wo
 
 
 async def test_staff_can_reply_under_a_card_that_is_not_yet_recorded(world, monkeypatch):
-    platform, may_go_on = world.baton.outbox.platform, asyncio.Event()
+    platform, may_go_on = world.baton.outbox.platforms.by_name["slack"], asyncio.Event()
     post = type(platform).post
 
     async def slow_to_answer(self, place, *more):

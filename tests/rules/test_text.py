@@ -44,7 +44,7 @@ def test_text_reads_as_it_was_written_and_its_only_markup_is_a_bare_link(text):
 @given(long_and_nasty)
 def test_the_longest_message_fits_slacks_limits_after_escaping(text):
     for content in (Content(text=f"x{text}"), Content(quotes=(Quote(heading="<Ana>", text=text),))):
-        check_message(fallback(content), Drawing("https://x", Wording()).blocks(content))
+        check_message(fallback(content), Drawing(str, Wording()).blocks(content))
         assert len(fallback(content).encode()) <= 4000
         assert "<" not in fallback(content)
 

@@ -8,7 +8,7 @@ from baton import keys
 from baton.clock import Clock
 from bot.sandbox import ServerError
 from bot.settings import Config, Settings
-from bot.web import health_routes, http_app, slack_routes
+from bot.web import health_routes, http_app
 from bot.wiring import wire
 from tests.sandbox.serving import serve
 from tests.support.office import ANA, SAM, SUPPORT, Office
@@ -67,8 +67,7 @@ class World(Office):
     async def _listening(self, settings, config):
         async with wire(settings, Config(**config), self.redis_url, self.clock) as baton:
             self.baton, self.redis = baton, baton.redis
-            routes = slack_routes(baton.listener(), self.slack.signing_secret)
-            async with serve(http_app(routes, health_routes(baton))) as self.url:
+            async with serve(http_app(*baton.routes(), health_routes(baton))) as self.url:
                 self.slack.events_url = f"{self.url}/slack/events"
                 yield
 

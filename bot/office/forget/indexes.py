@@ -67,12 +67,20 @@ async def _lists(redis: Redis, subject: Subject) -> AsyncIterator[Command]:
     for stored in map(text, await redis.lrange(keys.UNREADABLE, 0, -1)):
         if traces.event(stored) != stored:
             yield "LREM", keys.UNREADABLE, 0, stored
-    for key in (named(id) for id in subject.ids for named in (keys.tickets_of, keys.rate)):
+    for key in (
+        named(id)
+        for id in subject.ids
+        for named in (keys.tickets_of, keys.rate, keys.teams_account)
+    ):
         if await redis.exists(key):
             yield "DEL", key
     for name in await names_under(redis, keys.run("")):
-        if name.partition(":")[2] in subject.ids:
+        if name.partition(" ")[2] in subject.ids:
             yield "DEL", keys.run(name)
+    for key in map(keys.teams_voices, await names_under(redis, keys.teams_voices(""))):
+        if theirs := subject.ids & set(map(text, await redis.lrange(key, 0, -1))):
+            for id in theirs:
+                yield "LREM", key, 0, id
 
 
 def _anonymous(figure: Figure, subject: Subject, tickets: Collection[str]) -> Figure:

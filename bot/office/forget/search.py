@@ -89,9 +89,11 @@ def _read(typed: str) -> tuple[set[str], set[str]]:
     typed = typed.strip().removeprefix("mailto:")
     if member := _MEMBER_ID.fullmatch(typed):
         return {person_id(member[1].upper())}, set()
+    if typed.startswith("teams:"):
+        return {typed.lower()}, set()
     if _ADDRESS.fullmatch(typed):
         return set(), {typed.lower()}
     raise SetupError(
-        "Name the customer by an e-mail address, or by a Slack member id such as U0123ABCD "
-        "(in their profile: ⋮, then Copy member ID)."
+        "Name the customer by an e-mail address, by a Slack member id such as U0123ABCD "
+        "(in their profile: ⋮, then Copy member ID), or as teams:TENANT-ID:OBJECT-ID."
     )

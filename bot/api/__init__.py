@@ -1,0 +1,1 @@
+"""The ticket API, for a company's own servers."""

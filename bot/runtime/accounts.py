@@ -1,0 +1,72 @@
+"""Who people are, across all the platforms of one desk."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from cachetools import TTLCache
+
+from baton.people import Person
+from handover.places import Place
+
+ADDRESSES_SECONDS = 600
+
+
+class Directory(Protocol):
+    """One platform's view. A person's id begins with its name and a colon."""
+
+    async def person(self, person_id: str, *, fresh: bool = False) -> Person: ...
+
+    async def is_ours(self, person_id: str) -> bool:
+        """They belong to the team's own organisation, which vouches for their address."""
+
+    async def voices(self, thread: Place) -> list[str]: ...
+
+    async def members(self, staff_channel: str) -> list[str]: ...
+
+    def address(self, place: Place) -> str | None:
+        """A web address that opens the place."""
+
+
+@dataclass(frozen=True)
+class AllAccounts:
+    directories: Mapping[str, Directory]
+    staff_channels: Sequence[Place]  # the main one first
+    _addresses: TTLCache[str, str] = field(
+        default_factory=lambda: TTLCache(10_000, ADDRESSES_SECONDS)
+    )
+
+    async def person(self, person_id: str, *, fresh: bool = False) -> Person:
+        platform = person_id.partition(":")[0]
+        if (directory := self.directories.get(platform)) is None:
+            return Person(id=person_id, name=platform.capitalize())  # it has been switched off
+        person = await directory.person(person_id, fresh=fresh)
+        if person.is_staff or not person.email:
+            return person
+        # On a mixed desk, staff answer customers from their account on the customers' platform.
+        others = [place for place in self.staff_channels if place.platform != platform]
+        if others and await directory.is_ours(person_id):
+            return person.model_copy(update={"is_staff": await self._is_in(others, person, fresh)})
+        return person
+
+    async def voices(self, thread: Place) -> list[str]:
+        return await self.directories[thread.platform].voices(thread)
+
+    async def members(self, staff_channel: str | None) -> list[str]:
+        named = (place for place in self.staff_channels if place.channel == staff_channel)
+        place = next(named, self.staff_channels[0])
+        return await self.directories[place.platform].members(place.channel)
+
+    def address(self, place: Place) -> str | None:
+        directory = self.directories.get(place.platform)
+        return directory.address(place) if directory else None
+
+    async def _is_in(self, channels: Sequence[Place], person: Person, fresh: bool) -> bool:
+        for place in channels:
+            directory = self.directories[place.platform]
+            for member in await directory.members(place.channel):
+                if member not in self._addresses:
+                    self._addresses[member] = (await directory.person(member)).email or ""
+                if person.has_address(self._addresses.get(member)):
+                    return (await directory.person(member, fresh=fresh)).is_staff
+        return False

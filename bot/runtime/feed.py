@@ -1,0 +1,41 @@
+"""What has happened on each ticket, for whoever is watching it. It holds nobody's words.
+
+Redis: a stream for each conversation.
+"""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from baton import keys
+from handover.work import Changes
+from tools.fence import Command
+
+KEPT = timedelta(days=1)
+ENTRIES = 500
+
+
+def feeding(conversation: str, event: str, **fields: str) -> list[Command]:
+    key, words = keys.feed(conversation), (word for pair in fields.items() for word in pair)
+    return [
+        ("XADD", key, "MAXLEN", ENTRIES, "*", "event", event, *words),
+        ("EXPIRE", key, int(KEPT.total_seconds())),
+    ]
+
+
+def feeding_changes(conversation: str, changes: Changes) -> Iterator[Command]:
+    """The outbox adds Baton's own messages, since one may yet be withheld."""
+    unsent = {outgoing.id for outgoing in changes.outgoing}
+    for entry in changes.entries:
+        if entry.kind in ("customer", "staff") and entry.message and entry.message not in unsent:
+            yield from feeding(conversation, "message", id=entry.message)
+        elif entry.kind == "action":
+            is_staffs = entry.details.get("by_staff") or entry.details["stage"] == "shadow"
+            yield from feeding(
+                conversation,
+                "progress",
+                request=entry.details["action"],
+                stage=entry.details["stage"],
+                audience="staff" if is_staffs else "all",
+            )
+    if changes.ticket and changes.ticket.status != changes.was:
+        yield from feeding(conversation, "status", status=changes.ticket.status)

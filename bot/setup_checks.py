@@ -1,0 +1,108 @@
+"""What is missing or wrong in the environment, each with its fix."""
+
+import re
+from collections.abc import Iterator
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Literal
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+Role = Literal["run", "web", "worker"]
+_SLACK_CHANNEL = re.compile(r"[A-Z][A-Z0-9_]+")
+_TEAMS_CHANNEL = re.compile(r"[\w:@.=-]+")
+FIND_IN_SLACK = "Use the id, such as C0123ABCDE, from the foot of the channel's details in Slack."
+FIND_IN_TEAMS = (
+    "Use the id, such as 19:abc@thread.tacv2. It is in the channel's link, after /channel/, "
+    "with %3A for : and %40 for @."
+)
+
+
+def platform_of(channel: str) -> str:
+    return "slack" if _SLACK_CHANNEL.fullmatch(channel) else "teams"
+
+
+def channel_fault(settings: "Settings", channel: str) -> str | None:
+    if platform_of(channel) == "slack":
+        return None if settings.has_slack else "is Slack's, and SLACK_BOT_TOKEN is not set."
+    if settings.has_teams and _TEAMS_CHANNEL.fullmatch(channel):
+        return None
+    return f"is no id. {_how_to_find(settings)}"
+
+
+def problems_of(settings: "Settings", role: Role) -> Iterator[str]:
+    if settings.has_slack:
+        yield from _of_slack(settings, role)
+    if settings.has_teams:
+        yield from _of_teams(settings)
+    if settings.has_api and settings.baton_api_token == settings.baton_api_staff_token:
+        yield (
+            "BATON_API_TOKEN is the same as BATON_API_STAFF_TOKEN, so whoever posts a message "
+            "could approve its refund. Make two, each with `openssl rand -hex 32`."
+        )
+    yield from _of_channels(settings)
+    if role != "run" and not settings.redis_url:
+        yield (
+            f"REDIS_URL is not set, and `baton {role}` needs a Redis that all processes "
+            "share. Set it, or use `baton run`, which starts its own."
+        )
+
+
+def _of_slack(settings: "Settings", role: Role) -> Iterator[str]:
+    app_token = settings.slack_app_token.get_secret_value()
+    if not settings.slack_bot_token.get_secret_value().startswith("xoxb-"):
+        yield (
+            'SLACK_BOT_TOKEN must be set, and start with "xoxb-". Install the app, then copy '
+            "the Bot User OAuth Token from its OAuth & Permissions page."
+        )
+    if app_token and not app_token.startswith("xapp-"):
+        yield (
+            'SLACK_APP_TOKEN must start with "xapp-". Create an app-level token with '
+            "connections:write."
+        )
+    if role != "worker" and not (app_token or settings.slack_signing_secret):
+        yield (
+            "SLACK_SIGNING_SECRET is not set. Copy it from the app's Basic Information page, "
+            "or set SLACK_APP_TOKEN to use Socket Mode."
+        )
+
+
+def _of_teams(settings: "Settings") -> Iterator[str]:
+    if find_spec("microsoft_teams") is None:
+        yield "TEAMS_CLIENT_ID needs the Teams extra. Install it: pip install 'baton-desk[teams]'"
+    if not settings.teams_client_id:
+        yield "TEAMS_CLIENT_ID is not set. Copy the bot's id from its registration."
+    if not settings.teams_client_secret:
+        yield "TEAMS_CLIENT_SECRET is not set. Create a client secret in the bot's registration."
+    if not settings.teams_tenant_ids:
+        yield (
+            "TEAMS_TENANT_IDS is not set. Give your Directory (tenant) ID, then any other "
+            "tenants that may use Baton, with commas."
+        )
+
+
+def _of_channels(settings: "Settings") -> Iterator[str]:
+    staff, support = settings.baton_staff_channel, settings.baton_support_channels
+    if staff and (fault := channel_fault(settings, staff)):
+        yield f'BATON_STAFF_CHANNEL: "{staff}" {fault}'
+    elif not staff and (settings.has_slack or settings.has_teams):
+        yield (
+            f"BATON_STAFF_CHANNEL must name the channel for staff's cards. {_how_to_find(settings)}"
+        )
+    elif not staff and not settings.baton_api_staff_token:
+        yield (
+            "BATON_API_STAFF_TOKEN is not set and there is no staff channel, so nobody could "
+            "decide anything. Set it."
+        )
+    for channel in support:
+        if fault := channel_fault(settings, channel):
+            yield f'BATON_SUPPORT_CHANNELS: "{channel}" {fault}'
+    if staff in support:
+        yield (
+            "BATON_STAFF_CHANNEL is also in BATON_SUPPORT_CHANNELS, so customers would be "
+            "staff. Give staff a private channel of their own."
+        )
+
+
+def _how_to_find(settings: "Settings") -> str:
+    return FIND_IN_TEAMS if settings.has_teams and not settings.has_slack else FIND_IN_SLACK

@@ -1,0 +1,1 @@
+"""Microsoft Teams. All but `manifest` needs the `teams` extra."""

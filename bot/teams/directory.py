@@ -1,0 +1,141 @@
+"""Who people are. Staff are the staff channels' members who are no guests of our tenants."""
+
+import asyncio
+from collections.abc import Iterable
+from contextlib import suppress
+from time import monotonic
+from urllib.parse import quote
+
+from cachetools import TTLCache
+
+from baton.errors import BatonError, Refused, Unavailable
+from baton.people import Person
+from baton.text import storable
+from baton.wording import clip
+from bot.runtime.platform import Unreachable
+from bot.teams.activity import person_id
+from bot.teams.connector import Connector
+from bot.teams.sdk import TeamsChannelAccount as Member
+from handover.places import Place
+
+PROFILE_SECONDS = 60
+STAFF_SECONDS = 30
+
+
+class Directory:
+    def __init__(
+        self, connector: Connector, tenants: Iterable[str], staff_channels: tuple[str, ...]
+    ) -> None:
+        self._connector, self._book = connector, connector.book
+        self._tenants = set(tenants)
+        self._profiles: TTLCache[str, Member] = TTLCache(10_000, PROFILE_SECONDS)
+        self._staff: dict[str, dict[str, Member]] = {channel: {} for channel in staff_channels}
+        self._staff_read_at = float("-inf")
+        self._reading_staff = asyncio.Lock()
+
+    async def person(self, person_id: str, *, fresh: bool = False) -> Person:
+        on_staff = (await self.staff(fresh=fresh)).get(person_id)
+        member = on_staff or await self._member(person_id)
+        return Person(
+            id=person_id,
+            name=name_of(member),
+            email=self._address_of(member),
+            is_staff=on_staff is not None,
+        )
+
+    async def is_ours(self, person_id: str) -> bool:
+        return self._is_ours(await self._member(person_id))
+
+    async def voices(self, thread: Place) -> list[str]:
+        return await self._book.voices(thread)
+
+    async def members(self, staff_channel: str) -> list[str]:
+        await self.staff()
+        return list(self._staff[staff_channel])
+
+    def address(self, place: Place) -> str | None:
+        if place.thread is None:
+            return None
+        channel, root = quote(place.channel, safe=""), quote(place.thread, safe="")
+        return (
+            f"https://teams.microsoft.com/l/message/{channel}/{root}"
+            f"?tenantId={self._book.home_tenant}&parentMessageId={root}"
+        )
+
+    def was_staff(self, person_id: str) -> bool:
+        """When last read. It costs no call, and must not be used to permit anything."""
+        return any(person_id in members for members in self._staff.values())
+
+    async def to_alert(self, names: Iterable[str]) -> list[Member]:
+        """People as baton.toml names them, or by id. A message must not wait for these."""
+        found = []
+        for name in names:
+            with suppress(BatonError):
+                named = [
+                    member
+                    for id, member in (await self.staff()).items()
+                    if (await self.person(id)).goes_by(name)
+                ]
+                found += named or [await self._member(name)]
+        return list({member.id: member for member in found if member.id}.values())
+
+    async def staff(self, *, fresh: bool = False) -> dict[str, Member]:
+        no_older_than = monotonic() - (0 if fresh else STAFF_SECONDS)
+        if self._staff_read_at < no_older_than:
+            async with self._reading_staff:
+                if self._staff_read_at < no_older_than:
+                    await self._read_staff(fresh)
+        return {id: member for members in self._staff.values() for id, member in members.items()}
+
+    async def _read_staff(self, fresh: bool) -> None:
+        began = monotonic()
+        for channel in self._staff:
+            if (chat := await self._book.chat(channel)) is None:
+                return  # nobody has written from Teams yet
+            try:
+                roster = await self._connector.roster(chat, channel)
+            except (Unreachable, Refused):
+                continue  # the outbox reports it, and customers are still served
+            except Unavailable:
+                if fresh or not self._staff[channel]:
+                    raise
+                continue
+            self._staff[channel] = {
+                person_id(member.tenant_id or chat.tenant, member.aad_object_id): member
+                for member in roster
+                if member.aad_object_id and self._is_ours(member)
+            }
+        self._staff_read_at = began
+
+    async def _member(self, person_id: str) -> Member:
+        if (member := self._profiles.get(person_id)) is not None:
+            return member
+        if (known := await self._book.person(person_id)) is None:
+            return Member(id="", user_role="anonymous")
+        try:
+            chat = await self._connector.chat(known.chat)
+            member = await self._connector.member(chat, known.chat, known.account)
+        except (Unreachable, Refused):  # they have left
+            member = Member(id=known.account, name=known.name, user_role="anonymous")
+        self._profiles[person_id] = member
+        return member
+
+    def _is_ours(self, member: Member) -> bool:
+        is_guest = member.user_role in ("guest", "anonymous") or _is_external(member)
+        return self._is_vouched_for(member) and not is_guest
+
+    def _is_vouched_for(self, member: Member) -> bool:
+        """A shared channel's members bring addresses that another tenant's admin has set."""
+        return not member.tenant_id or member.tenant_id.lower() in self._tenants
+
+    def _address_of(self, member: Member) -> str | None:
+        sign_in = None if _is_external(member) else member.user_principal_name
+        return (member.email or sign_in or None) if self._is_vouched_for(member) else None
+
+
+def name_of(member: Member) -> str:
+    return clip(" ".join(storable(member.name or "").split()), 80) or "Someone"
+
+
+def _is_external(member: Member) -> bool:
+    return "#ext#" in (member.user_principal_name or "").lower()

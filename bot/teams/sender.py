@@ -1,0 +1,92 @@
+"""Posts and replaces messages for the outbox."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from baton.errors import Refused
+from baton.wording import TEAM, speaking
+from bot.runtime.adapter import Shared
+from bot.runtime.platform import Unreachable
+from bot.teams.actions import Actions
+from bot.teams.activity import IN_THREAD, Json
+from bot.teams.book import Chat
+from bot.teams.cards import Drawing, is_plain, plain_message
+from bot.teams.connector import Connector
+from bot.teams.directory import Directory, name_of
+from handover.forms import FORM_VERBS
+from handover.messages import Content, Outgoing
+from handover.places import File, Place
+
+
+@dataclass(frozen=True)
+class TeamsSender:
+    connector: Connector
+    directory: Directory
+    shared: Shared
+
+    async def post(self, place: Place, outgoing: Outgoing, conversation: str) -> Place:
+        chat = await self.connector.chat(place.channel)
+        if outgoing.only_for and not chat.is_personal:
+            await self._for_one(chat, place, outgoing, outgoing.only_for, conversation)
+            return place
+        message = await self._drawn(outgoing, conversation)
+        sent = await self.connector.send(chat, _conversation(place.channel, place.thread), message)
+        # A reply can be changed only through the thread that it is in.
+        own = f"{place.thread}/{sent}" if place.thread else sent
+        return place.model_copy(update={"thread": own})
+
+    async def replace(self, message: Place, outgoing: Outgoing, conversation: str) -> None:
+        chat = await self.connector.chat(message.channel)
+        root, _, own = (message.thread or "").rpartition("/")
+        within = _conversation(message.channel, None if chat.is_personal else root or own)
+        await self.connector.update(chat, within, own, await self._drawn(outgoing, conversation))
+
+    async def find(self, place: Place, outgoing: Outgoing, since: datetime) -> Place | None:
+        """A bot cannot read what it has posted, and a second copy is better than none."""
+        return None
+
+    async def copy_file(self, file: File, place: Place, comment: str) -> str:
+        raise Refused("Baton cannot post files in Teams")
+
+    async def delete_file(self, copy: str) -> None:
+        raise Refused("Baton posts no files in Teams")
+
+    async def drawing(self, content: Content, conversation: str) -> Drawing:
+        shared, ticket, staff = self.shared, None, {}
+        if any(button.verb in FORM_VERBS for button in content.buttons):
+            ticket = await shared.tickets.of_conversation(conversation)
+            staff = {id: name_of(member) for id, member in (await self.directory.staff()).items()}
+        actions = Actions(conversation, ticket, staff, shared.team.saved_replies, shared.say)
+        return Drawing(actions, shared.address, shared.say)
+
+    async def _for_one(
+        self, chat: Chat, place: Place, outgoing: Outgoing, person: str, conversation: str
+    ) -> None:
+        """A channel has no private replies. A secret goes to their personal chat instead."""
+        content = outgoing.content
+        if outgoing.secret:
+            if known := await self.connector.book.person(person):
+                with suppress(Unreachable, Refused):  # they have blocked Baton, or may not use it
+                    personal = await self.connector.personal_chat(chat, known.account)
+                    message = await self._drawn(outgoing, conversation)
+                    await self.connector.send(chat, personal, message)
+                    return
+            ticket = await self.shared.tickets.of_conversation(conversation)
+            with speaking(ticket.language if ticket else TEAM):
+                content = Content(text=self.shared.say("private.unreachable"))
+        addressed = Outgoing(content=content.model_copy(update={"mentions": (person,)}))
+        message = await self._drawn(addressed, conversation)
+        await self.connector.send(chat, _conversation(place.channel, place.thread), message)
+
+    async def _drawn(self, outgoing: Outgoing, conversation: str) -> Json:
+        content = outgoing.content
+        # One that may be replaced is a card throughout.
+        if is_plain(content) and outgoing.name is None:
+            return plain_message(content)
+        drawing = await self.drawing(content, conversation)
+        return drawing.message(content, await self.directory.to_alert(content.mentions))
+
+
+def _conversation(channel: str, root: str | None) -> str:
+    return f"{channel}{IN_THREAD}{root}" if root else channel
