@@ -13,7 +13,7 @@ from redis.exceptions import RedisError
 from baton import keys
 from baton.errors import FenceLost, Unavailable
 from bot.runtime import metrics
-from bot.runtime.feed import feeding, feeding_changes
+from bot.runtime.feed import feed_node, feeding_changes
 from bot.runtime.inbox import Inbox, Taken, finishing
 from bot.runtime.outbox import Outbox
 from bot.runtime.platform import Misconfigured
@@ -64,9 +64,7 @@ class Drain:
 
     async def _drain(self, fence: Fence, stopping: asyncio.Event) -> None:
         held: dict[bool, datetime] = {}
-        on_node.set(
-            partial(self._node_began, fence) if self.is_watched(fence.conversation) else None
-        )
+        on_node.set(None)
         while True:
             await self.outbox.flush(fence, self._ahead(fence), held)
             if stopping.is_set():
@@ -89,6 +87,8 @@ class Drain:
         ahead, cause = self._ahead(fence, taken), "it stopped the worker each time"
         for _ in range(FAILURES_ALLOWED if taken.starts <= STARTS_ALLOWED else 0):
             try:
+                if self.is_watched(fence.conversation):
+                    on_node.set(partial(feed_node, fence, taken.event))
                 with metrics.EVENT_SECONDS.time():
                     return await self.desk.handle(taken.event, fence, ahead)
             except (FenceLost, RedisError, Unavailable, Misconfigured):
@@ -146,9 +146,6 @@ class Drain:
         if ticket is None or ticket.threaded or ticket.resolved_at:
             commands.append(("HSET", fence.key, "apart", 1))
         return commands
-
-    async def _node_began(self, fence: Fence, graph: str, node: str) -> None:
-        await fence.write(*feeding(fence.conversation, "node", graph=graph, node=node))
 
     async def _postpone(self, fence: Fence, fault: Unavailable | Misconfigured) -> None:
         """The platform cannot say who wrote, so the event stays where it is."""

@@ -7,8 +7,10 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from baton import keys
+from handover.events import Clicked, Event, Written
+from handover.permissions import CUSTOMER_VERBS
 from handover.work import Changes
-from tools.fence import Command
+from tools.fence import Command, Fence
 
 KEPT = timedelta(days=1)
 ENTRIES = 500
@@ -20,6 +22,17 @@ def feeding(conversation: str, event: str, **fields: str) -> list[Command]:
         ("XADD", key, "MAXLEN", ENTRIES, "*", "event", event, *words),
         ("EXPIRE", key, int(KEPT.total_seconds())),
     ]
+
+
+async def feed_node(fence: Fence, cause: Event, graph: str, node: str) -> None:
+    """A customer sees only what they set off: staff may start a refund unknown to them."""
+    is_theirs = isinstance(cause, Written) or (
+        isinstance(cause, Clicked) and cause.verb in CUSTOMER_VERBS
+    )
+    audience = "all" if is_theirs else "staff"
+    await fence.write(
+        *feeding(fence.conversation, "node", graph=graph, node=node, audience=audience)
+    )
 
 
 def feeding_changes(conversation: str, changes: Changes) -> Iterator[Command]:
