@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 
 from handover import deadlines, ownership, resolution, schedule
 from handover.cards import approval_name, button, handover_name
+from handover.events import Tick
 from handover.messages import Content, Outgoing
 from handover.options import DeskOptions
 from handover.proposals import Proposals
@@ -32,12 +33,17 @@ class Timers:
         def is_due(at: datetime | None) -> bool:
             return at is not None and at <= work.now
 
+        # A tick that is dealt with late must not overtake an answer that came in time. The commit
+        # of what is queued sets the timer again.
+        may_be_answered = any(not isinstance(event, Tick) for event in await work.ahead.queued())
         deadlines.level(work)  # the hours or the deadlines may have changed since they were set
         alarms = (d for d in ticket.deadlines.values() if is_due(schedule.alarm_at(d)))
         if proposal := next((p for p in ticket.open_proposals if is_due(p.check_at)), None):
-            await self._chase(work, proposal)
+            await self._chase(work, proposal, may_be_answered)
         elif (parked := ticket.next_parked) and is_due(parked.check_at):
             await self._try_again(work, parked)
+        elif may_be_answered:
+            return
         elif deadline := next(alarms, None):
             deadlines.sound_alarm(work, deadline)
         elif handover and is_due(schedule.owner_quiet_at(ticket, team)):
@@ -72,12 +78,15 @@ class Timers:
             name, place = _nudge_name(nudged_at), work.ticket.place
             work.send(Outgoing(content=closed, to=place, name=name, replace_only=True))
 
-    async def _chase(self, work: Work, proposal: Proposal) -> None:
+    async def _chase(self, work: Work, proposal: Proposal, may_be_answered: bool) -> None:
         stage, ticket = proposal.stage, work.ticket
         end = proposal.since + self.options.lifetime(stage)
         # Staff are always reminded before an approval expires, even after a long stop.
         expires_at = end if stage in ("confirming", "delayed") else proposal.expires_at
-        if expires_at and expires_at <= work.now:
+        has_expired = expires_at is not None and expires_at <= work.now
+        if may_be_answered and (has_expired or stage == "confirming"):
+            return
+        if has_expired:
             ticket.parked = [parked for parked in ticket.parked if not parked.in_line]
             await self.proposals.decide(work, proposal, "expire")
         elif stage == "confirming":

@@ -10,6 +10,7 @@ from bot.runtime import outbox
 from bot.sandbox import Delay, ServerError
 from graph.checkpoints.fenced import FencedSaver
 from graph.understanding.cues import asks_after_a_refund
+from handover.events import Tick
 from tests.support.office import PRIYA, SAM, STAFF
 from tools.fence import Fence
 from tools.write import Write
@@ -147,3 +148,38 @@ async def test_whoever_clicks_after_a_decision_that_was_set_aside_is_told_that_i
     assert world.whispers(PRIYA) == [
         "This request is no longer waiting for a decision: it is done."
     ]
+
+
+async def left_with_a_tick(world, chat, **duration):
+    """As when a worker dies between queueing a timer's tick and dealing with it."""
+    await world.stop_worker()
+    world.clock.skip(timedelta(**duration))
+    await world.baton.inbox.add_to(await world.conversation(chat), Tick(id="tick:left"))
+
+
+async def test_a_yes_that_came_in_time_is_not_overtaken_by_the_expiry(world):
+    chat = world.chat()
+    await chat.say("refund $20 on order 1001")
+    await left_with_a_tick(world, chat, hours=13)
+
+    await chat.post("yes")
+    world.clock.skip(timedelta(hours=12))
+    await world.start_worker()
+    await world.settle()
+
+    assert world.paid == [("1001", "20.00")]
+
+
+async def test_a_decision_that_came_in_time_is_not_escalated_as_overdue(world):
+    chat = world.chat()
+    await chat.request("refund $80 on order 1001")
+    card = world.card("approve")
+    await left_with_a_tick(world, chat, hours=7)
+
+    await world.slack.click(SAM, card, "approve")
+    world.clock.skip(timedelta(hours=2))
+    await world.start_worker()
+    await world.settle()
+
+    assert world.paid == [("1001", "80.00")]
+    assert "overdue" not in world.under(card)
