@@ -33,6 +33,7 @@ def _transcript(case: Case) -> Iterator[str]:
     lines = [(deed.at, f"{deed}, acknowledged {_clock(deed.acknowledged)}") for deed in case.deeds]
     for number, thread in enumerate(case.threads):
         lines += [_line(f"thread {number + 1}", post) for post in thread]
+        lines += [(post.changed, "Baton closed the ticket") for post in thread if post.closed]
     for card in case.cards:
         lines += [_line("card", card.post), *(_line("under a card", n) for n in card.notes)]
         if card.post.changed:

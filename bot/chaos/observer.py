@@ -23,6 +23,7 @@ class Observer:
         self._whispers: defaultdict[str, list[Message]] = defaultdict(list)
         self._poor_ratings: defaultdict[str, list[Message]] = defaultdict(list)
         self._began: dict[str, float] = {}
+        self._nudges: dict[str, str] = {}
         self._changed: defaultdict[str, float] = defaultdict(float)
         self._changed_since = slack.next_change
 
@@ -73,6 +74,8 @@ class Observer:
             began, changed = self._began.get(id, at), self._changed[message.ts]
             buttons = tuple(message.buttons)
             post = Post(id, message.shown, at, began, buttons, reader, changed=changed)
+            if id in self._nudges and says(post.text, "idle.closed"):
+                post = replace(post, text=self._nudges[id], closed=True)
             known = self._read[message.ts] = (message, post)
         return known[1]
 
@@ -83,7 +86,10 @@ class Observer:
         calls = self._slack.calls
         for call in (calls[position] for position in range(self._calls_seen, len(calls))):
             if call.method == "chat.postMessage" and call.error in (None, "reply_lost"):
-                self._began.setdefault(call.params["metadata"]["event_payload"]["id"], call.time)
+                id, text = call.params["metadata"]["event_payload"]["id"], call.params["text"]
+                self._began.setdefault(id, call.time)
+                if says(text, "idle.nudge"):
+                    self._nudges[id] = text
             elif call.method == "chat.update" and call.error in (None, "reply_lost"):
                 ts = call.params["ts"]
                 self._changed[ts] = max(self._changed[ts], call.time)

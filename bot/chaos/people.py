@@ -108,7 +108,8 @@ class Customer(Person):
     async def rate(self, farewell: Post, score: str) -> Deed:
         button = f"rate:{SCORES.index(score)}"
         message = await self._offering(farewell, button)
-        sorry = Answer(("rating.sorry",)) if score == "poor" else None
+        is_first = all(deed.on != farewell for deed in self.scene.case.deeds)
+        sorry = Answer(("rating.sorry",)) if score == "poor" and is_first else None
         return await self._click(self._begin("rate", score, farewell, sorry), message, button)
 
 

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cache, lru_cache
 from importlib.resources import files
@@ -103,8 +103,16 @@ def request_in(text: str, form: Literal["name", "question", "done"]) -> Request 
         if found := says(text, f"{table}.{form}"):
             blanks = found.groupdict()
             amount = money(blanks.get("amount", "0"))
-            return Request(kind, blanks["order"], amount, blanks.get("address"))
+            on_a_card = re.search(rf"^{words('label.new_address')}\n(.+)", text, re.MULTILINE)
+            address = on_a_card[1] if on_a_card else blanks.get("address")
+            return Request(kind, blanks["order"], amount, address)
     return None
+
+
+def is_about(post: Post, question: Post) -> bool:
+    """It names the request of that question. A name leaves out the address."""
+    asked = request_in(question.text, "question")
+    return asked is not None and request_in(post.text, "name") == replace(asked, address=None)
 
 
 def money(shown: str) -> Decimal:
@@ -132,7 +140,7 @@ def is_handover(card: Card) -> bool:
 
 
 def closed_by_baton(card: Card) -> bool:
-    return bool(says(card.post.text, "act.resolve", name=words("label.bot")))
+    return bool(says(card.post.text, "act.resolve_alone"))
 
 
 def asks_for_a_rating(post: Post) -> bool:

@@ -22,6 +22,7 @@ class Post:
     only_for: str | None = None
     copies: int = 1
     changed: float = 0  # when the last call to change it reached Slack
+    closed: bool = False  # it now says that its ticket is closed, and `text` is the nudge it was
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from bot.chaos.observer import Observer
 from bot.chaos.office import STAFF_CHANNEL, Office
 from bot.chaos.people import Colleague
 from bot.chaos.plan import Plan
+from bot.chaos.reading import says
 from bot.chaos.records import Answer, Case, Records
 from bot.chaos.scene import GaveUp, HandedOver, Lapsed, Scene
 from bot.chaos.storm import Storm
@@ -130,7 +131,10 @@ class Performance:
         self.office.free_teams.put_nowait(scene.team)
 
     def _activity(self) -> tuple[int, int]:
-        return len(self.office.slack.calls), len(self.office.shop.writes)
+        """Idle tickets go on being nudged and closed, and the run need not see the last of them."""
+        texts = (call.params.get("text", "") for call in self.office.slack.calls)
+        calls = sum(not (says(text, "idle.nudge") or says(text, "idle.closed")) for text in texts)
+        return calls, len(self.office.shop.writes)
 
     def _records(self) -> Records:
         cases = [self._case(scene) for scene in self.scenes]

@@ -50,7 +50,7 @@ async def quiet_owner(scene: Scene) -> None:
 
 
 async def left_with_staff(scene: Scene) -> None:
-    """The customer never answers. Only a card shows that a ticket was closed."""
+    """The customer never answers a colleague's question."""
     card = await _ask_for_a_person(scene)
     await _reply(scene, card, "Which lamp is it?")
     scene.expects_to_lapse = True
@@ -58,7 +58,7 @@ async def left_with_staff(scene: Scene) -> None:
 
 
 async def nudged(scene: Scene) -> None:
-    """The customer writes again just before the nudge, or answers it."""
+    """The customer writes again just before the nudge, or not, and then answers the nudge."""
     customer = Customer(scene)
     first = await customer.write(*steps.about_status(scene, scene.order("shipped")))
     await customer.await_answer(first)
@@ -67,6 +67,8 @@ async def nudged(scene: Scene) -> None:
         await customer.ask(*steps.about_help(scene))
     last = scene.case.deeds[-1]
     nudge = await scene.until("a nudge", lambda: customer.answer_to(last, Answer(("idle.nudge",))))
+    if nudge.closed:
+        return
     solved = await customer.press(nudge, "solved", Answer(("idle.closed",)))
     await scene.until(
         f"the answer to {solved}",

@@ -10,6 +10,7 @@ from bot.chaos.faults import FAULTS, Blow
 from bot.chaos.plan import Plan
 from bot.chaos.run import Status, run
 from bot.chaos.stories import WEIGHTS
+from bot.chaos.timing import Timers
 from tests.support.redis_server import _modules
 
 ONE_DECK = sum(WEIGHTS.values())
@@ -26,6 +27,7 @@ async def test_every_promise_holds_through_a_short_storm(saver, folder):
         redis_modules=MODULES if saver == "search" else (),
         between_blows=0.4,
         quiet=2,
+        timers=Timers(deadline=8, quiet_owner=12, nudge=12, close=10, confirmation=24),
     )
 
     outcome = await run(plan, folder, Status())

@@ -137,9 +137,9 @@ def closed():
     story = Timeline(until=50)
     story.hands_over()
     story.replies(2)
-    story.thread.append(post("nudge", 23, NUDGE))
+    story.thread.append(post("nudge", 23, NUDGE, closed=True, changed=43))
     story.notes.append(post("nudged", 23, say("handover.nudged", **ON_T1)))
-    story.shows_handover("resolve", say("act.resolve", name="Baton"), changed=43)
+    story.shows_handover("resolve", say("act.resolve_alone"), changed=43)
     return story
 
 
@@ -212,7 +212,7 @@ def the_escalation_alerted_nobody(story):
 @breaks("missed", first_response)
 def no_warning_came_in_its_time(story):
     story.drop("warning", "breach")
-    story.until = 12
+    story.until = 14
 
 
 @breaks("missed", quiet_owner)
@@ -228,6 +228,11 @@ def nobody_was_nudged(story):
 
 @breaks("missed", closed)
 def a_nudged_ticket_stayed_open(story):
+    story.change("nudge", closed=False)
+
+
+@breaks("missed", closed)
+def the_card_of_a_closed_ticket_stayed_open(story):
     story.shows_handover("take_over")
 
 
@@ -311,6 +316,11 @@ def a_resolved_ticket_was_nudged(story):
 
 @breaks("mistimed", closed)
 def it_closed_early(story):
+    story.change("nudge", changed=41.9)
+
+
+@breaks("mistimed", closed)
+def its_card_closed_early(story):
     story.card = replace(story.card, changed=41.9)
 
 
@@ -319,8 +329,9 @@ def it_closed_unannounced(story):
     story.drop("nudge", "nudged")
 
 
-@breaks("mistimed", closed)
+@breaks("mistimed", idle)
 def it_closed_though_the_nudge_was_answered(story):
+    story.change("nudge", closed=True, changed=60)
     story.deeds.append(asking("8", 30))
 
 
@@ -408,5 +419,5 @@ def test_the_bot_may_speak_once_an_idle_handover_has_closed_and_not_before():
     story.thread.append(post("answer", 45, status_of("8")))
     assert broken(story.records()) == set()
 
-    story.shows_handover("take_over")
+    story.change("nudge", closed=False)
     assert "talked over" in broken(story.records())

@@ -13,8 +13,8 @@ from bot.chaos.reading import (
     TIMED,
     TOO_LATE,
     fits,
+    is_about,
     kind_of,
-    request_in,
     says,
     times_quoted,
 )
@@ -39,8 +39,7 @@ def paired(case: Case) -> list[tuple[Deed, Post | None]]:
 
 
 def _has_expired(question: Post, thread: list[Post]) -> bool:
-    expired = (request_in(post.text, "name") for post in thread if kind_of(post.text) == EXPIRED)
-    return request_in(question.text, "question") in expired
+    return any(kind_of(post.text) == EXPIRED and is_about(post, question) for post in thread)
 
 
 def lost(records: Records) -> Iterator[Verdict]:

@@ -23,6 +23,7 @@ from bot.chaos.reading import (
     REFUND_STATUS,
     WITH_STAFF,
     closed_by_baton,
+    is_about,
     is_handover,
     kind_of,
     request_in,
@@ -40,7 +41,7 @@ LEAVES_IT_IDLE = (
 OWES_MORE = (*WITH_STAFF, "outcome.pending", "outcome.unsure", "confirm.reminder")
 
 
-def nudges(case: Case, timers: Timers) -> Iterator[Timer]:
+def idle_tickets(case: Case, timers: Timers) -> Iterator[Timer]:
     what, answers = "the nudge", paired(case)
     for number, thread in enumerate(case.threads):
         # Of two tickets, it is not recorded which one staff were working on.
@@ -57,13 +58,20 @@ def nudges(case: Case, timers: Timers) -> Iterator[Timer]:
             earliest = after_silence(timers.nudge, since, surely)
             is_idle = before and kind_of(before[-1].text) not in OWES_MORE
             yield Timer(what, [nudge], earliest if is_idle and _is_open(before) else NEVER)
+            unanswered = nudge == thread[-1] and first_after(earliest, maybe) == NEVER
+            yield Timer(
+                "the closing of an idle ticket",
+                [replace(nudge, at=nudge.changed)] if nudge.closed else [],
+                unless_stopped(earliest + timers.close, (d for d in surely if d.at > nudge.at)),
+                owed_from=nudge.at + timers.close if unanswered else NEVER,
+            )
         if _waits_for_customer(case, thread):
             last = max([thread[-1].at, *map(stored, maybe)])
             yield Timer(what, [], NEVER, owed_from=last + timers.nudge)
 
 
-def closings(case: Case, timers: Timers) -> Iterator[Timer]:
-    """Only a handover's card shows that its ticket was closed."""
+def idle_handovers(case: Case, timers: Timers) -> Iterator[Timer]:
+    """Staff's side of the same."""
     to_customer = len(saying(case.posts, "idle.nudge"))
     for card in filter(is_handover, case.cards):
         told = saying(card.notes, "handover.nudged")
@@ -75,7 +83,7 @@ def closings(case: Case, timers: Timers) -> Iterator[Timer]:
         earliest = after_silence(timers.nudge + timers.close, began, _activity(case))
         is_last = told and card.post.buttons and told[-1] == card.notes[-1]
         yield Timer(
-            "the closing of an idle ticket",
+            "the closing of an idle handover",
             [replace(card.post, at=card.post.changed)] if closed_by_baton(card) else [],
             earliest if told else NEVER,
             owed_from=told[-1].at + timers.close if is_last else NEVER,
@@ -88,7 +96,7 @@ def confirmations(case: Case, timers: Timers) -> Iterator[Timer]:
             continue
         request = request_in(question.text, "question")
         later = [post for post in case.threads[asking.thread] if post.at > question.at]
-        about_it = [post for post in later if request_in(post.text, "name") == request]
+        about_it = [post for post in later if is_about(post, question)]
         stops = [deed for deed in case.deeds if deed.on and deed.on.id == question.id]
         news = [p.at for p in later if _is_news(p) and request and request.order in p.text]
         # A handover closes the question, and says nothing of it.

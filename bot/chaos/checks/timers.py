@@ -12,8 +12,8 @@ from bot.chaos.records import Case, Post, Records
 KINDS = (
     staff_timers.deadlines,
     staff_timers.quiet_owners,
-    customer_timers.nudges,
-    customer_timers.closings,
+    customer_timers.idle_tickets,
+    customer_timers.idle_handovers,
     customer_timers.confirmations,
     ratings.rating_requests,
     ratings.poor_ratings,
@@ -21,6 +21,8 @@ KINDS = (
 TIMED_NOTES = ("deadline.near", "deadline.breached", "handover.owner_quiet", "handover.nudged")
 # A stop can cost some timers their warning, but hardly this many and all of them.
 TOO_MANY_UNWARNED = 5
+# What fell due this shortly before the records were taken may still be on its way.
+JUST_DUE = 2.0
 
 
 def mistimed(records: Records) -> Iterator[Verdict]:
@@ -50,7 +52,8 @@ def missed(records: Records) -> Iterator[Verdict]:
         for timer in _timers(records, case):
             if timer.warns_of and timer.warns_of.fired:
                 warnings.setdefault(timer.what, []).append(timer)
-            if not _was_overtaken(timer) and (timer.fired or timer.owed_from < records.until):
+            is_owed = timer.owed_from + JUST_DUE < records.until and not _was_overtaken(timer)
+            if timer.fired or is_owed:
                 yield verdict(case, timer.fired, f"{timer.what} never came")
         for card in case.cards:
             for note in saying(card.notes, "deadline.breached"):

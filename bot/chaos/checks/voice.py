@@ -5,7 +5,7 @@ from math import inf
 
 from bot.chaos.checks.answers import paired
 from bot.chaos.checks.verdict import Verdict, verdict
-from bot.chaos.reading import NOTICES, closed_by_baton, kind_of, saying
+from bot.chaos.reading import NOTICES, kind_of
 from bot.chaos.records import Case, Post, Records
 
 TAKES_OVER = ("step_in", "take_over", "reply", "reply_command")
@@ -39,10 +39,7 @@ def _held(case: Case) -> Iterator[tuple[float, list[Post]]]:
         deeds = [deed for deed in case.deeds if deed.thread == number]
         free_since = -inf
         ends = [deed.at for deed in deeds if deed.verb in GIVES_BACK]
-        for card in filter(closed_by_baton, case.cards):
-            # The card may show it late, but the nudge comes before all that follows the closing.
-            nudges = [post.at for post in saying(thread, "idle.nudge")]
-            ends += [at for at in nudges if at < card.post.changed][-1:] or nudges[:1]
+        ends += [nudge.changed for nudge in thread if nudge.closed]
         for until in (*sorted(ends), inf):
             taken = [d for d in deeds if d.verb in TAKES_OVER and free_since < d.at < until]
             if known := [deed.acknowledged for deed in taken if deed.acknowledged is not None]:
