@@ -1,10 +1,18 @@
 """The desk's tables of baton.toml."""
 
+import re
 from datetime import timedelta
 from decimal import Decimal
 from typing import Annotated, Literal, Self, TypeVar
 
-from pydantic import BeforeValidator, Field, StringConstraints, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    StringConstraints,
+    field_validator,
+    model_validator,
+)
 
 from baton.model import Options
 from baton.vocabulary import Category, Priority
@@ -17,7 +25,24 @@ OneOrMore = Annotated[
 ]
 Currency = Annotated[str, StringConstraints(to_upper=True, pattern=r"^[A-Za-z]{3}$")]
 Minutes = Annotated[float, Field(gt=0, le=100_000)]
-Named = OneOrMore[str]  # people, by their platform's id or their e-mail address
+# Bounded, since a time that no calendar holds would fail every event of every ticket.
+HoursLong = Annotated[float, Field(gt=0, le=100_000)]
+Days = Annotated[float, Field(gt=0, le=36_500)]
+Limit = Annotated[Decimal, Field(ge=0)]
+_ADDRESS_OR_ID = re.compile(r"[^@\s,;<>]+@[^@\s,;<>]+|[A-Z]+|[\w:-]*[0-9:][\w:-]*")
+
+
+def _names_one_person(name: str) -> str:
+    """A name that matches nobody would leave a request that nobody may decide."""
+    if not _ADDRESS_OR_ID.fullmatch(name):
+        raise ValueError(
+            f'"{name}" is not one member id or e-mail address. '
+            'Write them like ["U0123ABCD", "dana@example.com"]'
+        )
+    return name
+
+
+Named = OneOrMore[Annotated[str, AfterValidator(_names_one_person)]]
 
 MINUTES: dict[DeadlineKind, dict[Priority, float]] = {
     "first_response": {"urgent": 15, "high": 60, "normal": 240, "low": 480},
@@ -37,16 +62,16 @@ class DeskOptions(Options):
     shadow: bool = False  # the bot only drafts, and writes nothing to the shop
     only_when_mentioned: bool = False
     # Top-level messages of one person that follow each other this closely are one ticket.
-    group_seconds: float = Field(120, ge=0)
+    group_seconds: float = Field(120, ge=0, le=86_400)
     round_robin: bool = False
     ratings: bool = True
-    confirmation_hours: float = Field(24, gt=0)
-    approval_days: float = Field(14, gt=0)
+    confirmation_hours: HoursLong = 24
+    approval_days: Days = 14
     # How long a conversation waits out an outage before staff get its card.
-    outage_minutes: float = Field(30, gt=0)
-    nudge_hours: float = Field(48, gt=0)
-    close_hours: float = Field(72, gt=0)  # after the nudge
-    retention_days: float = Field(90, gt=0)
+    outage_minutes: Minutes = 30
+    nudge_hours: HoursLong = 48
+    close_hours: HoursLong = 72  # after the nudge
+    retention_days: Days = 90
     message_characters: int = Field(4000, gt=0)
     file_megabytes: float = Field(20, gt=0, le=200)
 
@@ -89,9 +114,9 @@ class Route(Options):
 
 
 class ApproverGroup(Options):
-    name: str
+    name: str = Field(min_length=1)
     currency: Currency
-    over: Decimal = Field(ge=0)
+    over: Limit
     members: Named = Field(min_length=1)
 
 
@@ -101,7 +126,7 @@ class ApprovalOptions(Options):
     seniors: Named = ()
     own_refunds: bool = False  # whoever starts a refund may also approve it
     groups: tuple[ApproverGroup, ...] = ()
-    two_people_over: dict[Currency, Decimal] = Field(default_factory=dict)
+    two_people_over: dict[Currency, Limit] = Field(default_factory=dict)
 
     @model_validator(mode="after")
     def _two_people_can_be_found(self) -> Self:
