@@ -88,11 +88,13 @@ def handover_card(ticket: Ticket, handover: Handover, team: TeamOptions, say: Wo
         Button(verb="saved_reply", label=name, item=item, version=position)
         for position, name in enumerate(() if handover.closed else team.saved_replies)
     )
+    # A closed card is never drawn again, so it keeps no words that might later be deleted.
+    said = "" if handover.closed else clip(handover.said, QUOTED)
     content = Content(
         title=f"{ticket.id} · {heading}",
         text=_summary(ticket, handover, say),
         fields=_snapshot(ticket, handover, say),
-        quotes=_quotes(say, said=clip(handover.said, QUOTED), draft=handover.draft),
+        quotes=_quotes(say, said=said, draft=handover.draft),
         conversation=None if ticket.direct else ticket.place,
         footer=say(f"act.{act.verb}{'' if act.by else '_alone'}", name=_name(act, say))
         if act
@@ -130,6 +132,8 @@ def _quotes(say: Wording, **texts: str | None) -> tuple[Quote, ...]:
 
 def _summary(ticket: Ticket, handover: Handover, say: Wording) -> str:
     sentences = [say(f"summary.{handover.reason}", name=handover.customer.name)]
+    if handover.closed:
+        return sentences[0]
     if handover.summary:
         sentences.append(say("summary.by_model", summary=handover.summary))
     elif ticket.request and ticket.request != handover.said:

@@ -49,7 +49,9 @@ class Clicks:
 
     async def _from_a_customer(self, work: Work, click: Clicked, person: Person) -> None:
         ticket = work.ticket
-        if person.id != ticket.customer.id and person.id not in ticket.others:
+        served = {ticket.customer.id, *([ticket.handover.customer.id] if ticket.handover else [])}
+        may_join_in = click.verb in IN_PLACE_OF_WORDS and person.id in ticket.others
+        if person.id not in served and not may_join_in:
             raise NotAllowed(work.say("refusal.not_your_conversation", name=ticket.customer.name))
         work.turn_to(click.place)
         if click.verb == "rate":

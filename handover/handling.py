@@ -1,6 +1,8 @@
 """The buttons of a handover card, and of the queue."""
 
 from dataclasses import dataclass
+from datetime import timedelta
+from decimal import Decimal
 
 from baton.people import Person
 from graph.conversation.values import Proposed
@@ -14,6 +16,8 @@ from handover.takeover import Takeover
 from handover.ticket import Handover
 from handover.typed import REPLY_VERBS, read_address, read_correction, read_refund
 from handover.work import Work
+
+REPEAT_AFTER = timedelta(minutes=10)
 
 
 @dataclass(frozen=True)
@@ -77,9 +81,12 @@ class Handling:
         customer = await work.ahead.people.person(handover.customer.id)
         if by.is_same(customer):
             raise NotAllowed(work.say.to_staff("refusal.own_request"))
+        _check_not_repeated(work, order, amount)
         if not work.ticket.category_is_staffs:
             work.ticket.category = "billing"
         proposal = await self.takeover.proposals.start(work, customer, proposed, started_by=by)
+        if proposal.stage == "failed" and not proposal.progress.confirmed:
+            raise NotAllowed(work.say("staff_refund.shop_down"))
         if proposal.stage == "denied":
             assessment = proposal.progress.assessment
             key = "refused" if assessment else "not_their_order"
@@ -92,6 +99,18 @@ class Handling:
                 name=customer.name,
             )
             raise NotAllowed(told)
+
+
+def _check_not_repeated(work: Work, order: str, amount: Decimal) -> None:
+    """Two colleagues may fill in the form for one complaint, and the ledger would pay both."""
+    for earlier in work.ticket.proposals.values():
+        asked = earlier.progress.assessment and earlier.assessment.amount
+        is_same = asked and (earlier.subject.upper(), asked.amount) == (order.upper(), amount)
+        just_paid = earlier.stage == "done" and work.now - earlier.since < REPEAT_AFTER
+        if is_same and earlier.progress.confirmed and (earlier.is_open or just_paid):
+            key, minutes = "just_paid" if just_paid else "under_way", REPEAT_AFTER.seconds // 60
+            request = earlier.assessment.label
+            raise NotAllowed(work.say(f"staff_refund.{key}", request=request, minutes=minutes))
 
 
 def _draft_shown(work: Work, handover: Handover, click: Clicked) -> str:

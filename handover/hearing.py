@@ -33,6 +33,7 @@ class Hearing:
                 await self.takeover.step_in(work, person, message)
                 return
             ticket.others = [*dict.fromkeys([*ticket.others, person.id])][-OTHERS_KEPT:]
+        _follow_to_thread(ticket, person, message)
         ticket.place, ticket.spoken_at = message.place, work.now - message.waited
         ticket.threaded |= not message.starts_thread
         await self._notice_staff_before(work, message)
@@ -77,6 +78,14 @@ class Hearing:
             if author != message.by and (earlier := await people.person(author)).is_staff:
                 await self.takeover.take_over(work, earlier)
                 return
+
+
+def _follow_to_thread(ticket: Ticket, person: Person, message: Written) -> None:
+    """Back under an open confirmation, they are not answering what another thread has asked."""
+    here = ticket.confirming_at(person, message.place)
+    has_moved = message.place != ticket.place and not ticket.direct
+    if here and has_moved and ticket.asked.get(person.id) != here.id:
+        ticket.asked.pop(person.id, None)
 
 
 def _adopt_language(ticket: Ticket, text: str) -> None:

@@ -38,15 +38,12 @@ class Lookahead:
             e for e in await self.queued() if isinstance(e, Written) and e.by == customer.id
         )
         unused = (message for message in messages if message.id not in ticket.withdrawn_ahead)
-        return next((m for m in unused if withdrawn_by(m.text, customer, ticket) is proposal), None)
+        return next((m for m in unused if withdrawn_by(m, customer, ticket) is proposal), None)
 
     async def objection(self, ticket: Ticket, proposal: Proposal) -> Objection | None:
         if await self.withdrawal(ticket, proposal):
             return "withdrawn"
-        customer = proposal.customer
-        if customer.linked and not customer.has_address(
-            (await self.people.person(customer.id)).email
-        ):
+        if await self.people.has_lost_link(proposal.customer):
             return "unlinked"
         if proposal.started_by is None and await self.has_stepped_in(ticket):
             return "taken_over"

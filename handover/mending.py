@@ -32,6 +32,7 @@ class Mending:
             ticket.customer = customer
         if before.email and not before.has_address(address):
             await self._undo_wrong_link(work, before)
+            handover.draft = None  # it may tell of those orders
         key = "linked" if address else "unlinked"
         told = work.say(f"link.{key}", name=by.name, customer=customer.name, address=address)
         work.record("link", by, told)

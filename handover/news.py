@@ -49,9 +49,7 @@ class News:
                 proposal.place = work.ticket.place
         if moved or act:
             self._audit(work, proposal, run, act)
-        # The customer knows nothing of what staff began until it is really happening.
-        is_theirs = not proposal.started_by or proposal.told
-        if moved and (is_theirs or progress.stage in ("pending", "done")):
+        if moved and (proposal.is_known_to_customer or progress.stage in ("pending", "done")):
             self._tell_customer(work, proposal, before)
         proposal.check_at = next_check(proposal, work.now, self.options)
         proposal.checks += 1

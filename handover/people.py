@@ -40,6 +40,10 @@ class People:
             return person.model_copy(update={"email": text(address), "linked": True})
         return person
 
+    async def has_lost_link(self, person: Person) -> bool:
+        """Staff have since corrected or removed the address that this record of them holds."""
+        return person.linked and not person.has_address((await self.person(person.id)).email)
+
     async def is_away(self, person: Person) -> bool:
         return bool(await self.redis.sismember(keys.AWAY, person.id))
 

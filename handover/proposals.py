@@ -33,8 +33,18 @@ class Proposals:
         started_by: Person | None = None,
     ) -> Proposal:
         ticket = work.ticket
-        corrected = ticket.latest(customer, "confirming")
-        await self.lapse_confirmations(work, customer)
+        corrected = None
+        for earlier in ticket.open_proposals:
+            if earlier.stage != "confirming" or earlier.customer.id != customer.id:
+                continue
+            # About another order and in a thread of its own, it is a second request.
+            if (
+                ticket.direct
+                or earlier.place == ticket.place
+                or earlier.subject == proposed.subject
+            ):
+                corrected = earlier
+                await self.decide(work, earlier, "lapse")
         action_id = work.action_id
         rivals = [
             proposal.id
@@ -122,8 +132,8 @@ class Proposals:
         else:
             work.notify(Content(text=work.say("outcome.nothing_to_stop")))
 
-    async def lapse_confirmations(self, work: Work, of: Person | None = None) -> None:
+    async def lapse_confirmations(self, work: Work) -> None:
         """Close open questions, so that a later "yes" cannot be taken for their answer."""
         for proposal in work.ticket.open_proposals:
-            if proposal.stage == "confirming" and (of is None or of.id == proposal.customer.id):
+            if proposal.stage == "confirming":
                 await self.decide(work, proposal, "lapse")

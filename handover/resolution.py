@@ -9,7 +9,7 @@ from handover.events import Clicked
 from handover.messages import Button, Content, Outgoing, Row
 from handover.refusal import NotAllowed
 from handover.routing import staff_channel
-from handover.ticket import OFFER, Rating
+from handover.ticket import DETAIL, OFFER, Rating
 from handover.work import Work
 
 SCORES = ("good", "okay", "poor")
@@ -20,6 +20,8 @@ FRESH = timedelta(days=1)
 def resolve(work: Work, how: Literal["staff", "confirmed", "left"], by: Person | None) -> None:
     ticket = work.ticket
     ticket.resolved_at, ticket.excused, ticket.nudged_at = work.now, [], None
+    # An open question would keep it waiting for the customer, with no timer to end that.
+    ticket.asked = {person: asked for person, asked in ticket.asked.items() if asked != DETAIL}
     if how != "staff":
         ticket.asked, ticket.parked = {}, []
     work.record("resolve", by, how=how, had_staff=ticket.had_staff, had_request=ticket.had_request)

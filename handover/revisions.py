@@ -38,16 +38,18 @@ class Revisions:
 
     async def deleted(self, work: Work, deletion: Deleted) -> None:
         timeline, mark = await self.store.timeline(work.ticket), work.say("label.deleted")
-        gone = []
+        gone = [e for e in timeline if e.message == deletion.message and e.by_id and e.text != mark]
+        words = "\n".join(entry.text for entry in gone)
         for index, entry in enumerate(timeline):
-            if entry.message == deletion.message and entry.by_id and entry.text != mark:
-                gone.append(entry)
+            # A correction may quote part of a message, without knowing which.
+            quoted_there = entry.kind == "corrected" and entry.text.removesuffix("…")
+            if entry in gone or (quoted_there and quoted_there in words):
                 details = entry.details | {"deleted": True}
                 timeline[index] = entry.model_copy(update={"text": mark, "details": details})
                 work.changes.writes.append(rewriting(work.ticket.id, index, timeline[index]))
         if not gone or gone[0].kind == "note":
             return
-        self._take_out_of_ticket(work, deletion.message, "\n".join(entry.text for entry in gone))
+        self._take_out_of_ticket(work, deletion.message, words)
         self._take_out_of_copies(work, deletion.message, timeline)
         work.send(Outgoing(content=Content(), source=deletion.message, retracts=True))
         await self._take_out_of_graph(work, timeline)

@@ -39,7 +39,8 @@ class Shadow:
                 ticket.unheard.pop()  # it is this turn's own input
             result = await self.turns.run(work, person, text, meant)
             self.turns.take_notes(work, text, result)
-            if ends_the_talk(result.understanding):
+            is_an_answer = ticket.handover and ticket.handover.asked_at
+            if ends_the_talk(result.understanding) and not is_an_answer:
                 return
             if result.hand_over:
                 why = work.say(f"reason.{result.hand_over}")

@@ -40,12 +40,15 @@ class ShortAnswers:
         """None leaves the message to the graph, or to staff."""
         ticket, text = work.ticket, message.text
         answer, asked = read_answer(text), ticket.asked.get(person.id)
-        confirming = ticket.latest(person, "confirming")
+        here = ticket.confirming_at(person, message.place)
+        confirming = here or ticket.latest(person, "confirming")
+        if here and asked in ticket.proposals:
+            asked = here.id
         if confirming and answer is None and _agrees_in_full(text, confirming):
             answer, asked = "yes", None
         if message.id in ticket.withdrawn_ahead:
             work.notify(Content(text=work.say("outcome.already_withdrawn")))
-        elif proposal := withdrawn_by(text, person, ticket):
+        elif proposal := withdrawn_by(message, person, ticket):
             if not names_a_request(text):
                 ticket.parked = [parked for parked in ticket.parked if not parked.in_line]
             await self.proposals.withdraw(work, proposal)
@@ -71,9 +74,12 @@ class ShortAnswers:
         # A yes that was written before the question was shown cannot be its answer.
         shown_at = await work.ahead.shown_at(confirmation_name(proposal))
         has_seen_it = shown_at is not None and shown_at <= message.received_at
-        means_it = ticket.asked.get(person.id) == proposal.id or _PLAIN_YES.search(message.text)
+        just_asked = ticket.asked.get(person.id) == proposal.id
+        means_it = just_asked or _PLAIN_YES.search(message.text)
         # Nor can one in another of the ticket's threads, which may show an older question.
-        in_sight = message.starts_thread or ticket.direct or message.place == proposal.place
+        # At the top level it answers the latest, so that a repeated yes confirms nothing more.
+        is_latest = message.starts_thread and (just_asked or proposal is ticket.latest(person))
+        in_sight = is_latest or ticket.direct or message.place == proposal.place
         if has_seen_it and means_it and in_sight:
             await self.proposals.confirm(work, proposal)
         else:

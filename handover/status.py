@@ -49,7 +49,7 @@ class StatusAnswers:
         sentences += [
             say(f"ticket.waits_{proposal.stage}", request=clip(proposal.asked_for, 120))
             for proposal in ticket.open_proposals[-2:]
-            if proposal.told or not proposal.started_by
+            if proposal.is_known_to_customer
         ]
         if any(not parked.in_line for parked in ticket.parked):
             sentences.append(say("ticket.waits_delayed"))

@@ -85,6 +85,11 @@ class Proposal(BaseModel):
         return self.progress.assessment
 
     @property
+    def is_known_to_customer(self) -> bool:
+        """They know nothing of what staff began until it is really happening."""
+        return not self.started_by or bool(self.told)
+
+    @property
     def is_escalated(self) -> bool:
         return self.stage == "approving" and self.assessment.ruling.decision == "escalate"
 
@@ -255,6 +260,11 @@ class Ticket(BaseModel):
         """The person's newest proposal at one of these stages, or at any."""
         own = (p for p in reversed(self.proposals.values()) if p.customer.id == person.id)
         return next((p for p in own if not stages or p.stage in stages), None)
+
+    def confirming_at(self, person: Person, place: Place) -> Proposal | None:
+        """What the person has been asked to confirm in that thread."""
+        own = (p for p in reversed(self.open_proposals) if p.customer.id == person.id)
+        return next((p for p in own if p.stage == "confirming" and p.place == place), None)
 
     @property
     def next_parked(self) -> Parked | None:

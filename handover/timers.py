@@ -13,6 +13,7 @@ from handover.schedule import after_pause, next_check
 from handover.takeover import Takeover
 from handover.ticket import Parked, Proposal
 from handover.turns import Turns
+from handover.withdrawals import STOPPABLE
 from handover.work import Work
 
 # A turn that fails this often while the shop works for others has a fault of its own.
@@ -89,6 +90,8 @@ class Timers:
         if has_expired:
             ticket.parked = [parked for parked in ticket.parked if not parked.in_line]
             await self.proposals.decide(work, proposal, "expire")
+        elif stage in STOPPABLE and await work.ahead.people.has_lost_link(proposal.customer):
+            await self.proposals.decide(work, proposal, "withdraw")
         elif stage == "confirming":
             proposal.check_at = proposal.expires_at = end
             reminder = Content(text=work.say("confirm.reminder", request=proposal.asked_for))
@@ -112,6 +115,8 @@ class Timers:
             await self.takeover.hand_over(work, "shadow", about=parked.customer)
             ticket.parked = []
             return
+        if parked.customer.linked:  # staff may have corrected the link meanwhile
+            parked.customer = await work.ahead.people.person(parked.customer.id)
         result = await self.turns.run(work, parked.customer, parked.text, parked.understanding)
         fault = result.fault
         if fault is None or fault.kind != "unavailable" or result.hand_over or parked.in_line:

@@ -152,6 +152,8 @@ class Turns:
         if read.intent == "ticket_status" and read.confidence >= CONFIDENT:
             standing = await self.status.in_words(person, read.slots.ticket_id, ticket)
             work.notify(Content(text=standing))
+            if handover.was_held:  # back in the queue, it would otherwise close as idle
+                handover.expect_reply(work.now)
         elif handover.reason == "escalated" and not handover.was_held and _asks_for_something(read):
             # Only the decision is with staff, so the rest of the chat goes on.
             ticket.unheard.pop()  # it is this turn's own input

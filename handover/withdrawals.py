@@ -4,6 +4,7 @@ import re
 
 from baton.people import Person
 from graph.understanding import is_withdrawal, read_slots
+from handover.events import Written
 from handover.ticket import DETAIL, OFFER, Proposal, Ticket
 
 STOPPABLE = ("confirming", "approving", "delayed")
@@ -22,11 +23,14 @@ def names_a_request(text: str) -> bool:
     return any(pattern.search(text) for pattern in (*_KINDS.values(), _SOME_REQUEST))
 
 
-def withdrawn_by(text: str, person: Person, ticket: Ticket) -> Proposal | None:
+def withdrawn_by(message: Written, person: Person, ticket: Ticket) -> Proposal | None:
     """The request that the message is about, though it may be too late to stop."""
-    if not is_withdrawal(text):
+    if not is_withdrawal(text := message.text):
         return None
     own = [p for p in reversed(ticket.proposals.values()) if p.customer.id == person.id]
+    own = [p for p in own if p.is_known_to_customer]
+    if not ticket.direct:
+        own.sort(key=lambda proposal: proposal.place != message.place)
     if names_a_request(text):
         kind = next((kind for kind, pattern in _KINDS.items() if pattern.search(text)), None)
         orders = read_slots(text).order_ids

@@ -84,6 +84,8 @@ class ActionNodes:
         try:
             assessment = await self.gate.assess(runtime.context.fence, step.request)
         except Unavailable as fault:
+            if step.request.by_staff:  # it would wait with no card, and staff would start another
+                return step.to("settle", stage="failed", cause=str(fault))
             return step.held_up(fault)
         except NotFound:
             return step.to("settle", stage="denied", cause=self.say("denied.gone"))

@@ -138,3 +138,42 @@ async def test_a_mistyped_refund_keeps_its_form_open_at_the_wrong_field(world, c
         "typed"
     ]
     assert [*(await world.submit(SAM, card, "refund", "12", order="1 or 2"))["errors"]] == ["order"]
+
+
+async def test_staffs_refund_during_an_outage_is_refused_and_not_paid_later(world, chat):
+    card = await handed_over(world, chat)
+    world.break_shop()
+    await world.submit(SAM, card, "refund", "20", order="1001")
+    assert "No refund was started" in world.whispers(SAM)[0]
+
+    world.mend_shop()
+    await world.skip(minutes=5)
+    await world.submit(SAM, card, "refund", "20", order="1001")
+    assert world.paid == [("1001", "20.00")]
+
+
+async def test_two_colleagues_who_start_the_same_refund_pay_it_once(world, chat):
+    card = await handed_over(world, chat)
+    for colleague in (SAM, PRIYA):
+        await world.submit(colleague, card, "refund", "20", order="1001")
+    assert world.paid == [("1001", "20.00")]
+    assert "has just been paid" in world.whispers(PRIYA)[0]
+
+    await world.skip(minutes=11)
+    await world.submit(PRIYA, card, "refund", "20", order="1001")
+    assert len(world.paid) == 2
+
+
+async def test_staff_cannot_start_the_refund_that_already_waits_on_the_ticket(world, chat):
+    await asked(world, chat, 55)
+    await world.submit(SAM, await handed_over(world, chat), "refund", "55.00", order="1001")
+
+    assert "already has a refund of $55.00 on order 1001 open" in world.whispers(SAM)[0]
+
+
+async def test_a_customer_cannot_withdraw_a_refund_that_they_know_nothing_of(world, chat):
+    await world.submit(SAM, await handed_over(world, chat), "refund", "80", order="1001")
+    await chat.say_unanswered("never mind")
+
+    await world.click(PRIYA, world.card("approve"), "approve")
+    assert world.paid == [("1001", "80.00")]

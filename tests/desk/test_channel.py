@@ -71,6 +71,43 @@ async def test_a_top_level_yes_confirms_the_question_just_asked(world):
     assert "I've refunded $20.00" in answer.last.shown
 
 
+async def two_requests(world):
+    await world.start(GROUPED)
+    return [await top_level(world, t) for t in ("refund $20 on order 1001", "cancel order 1003")]
+
+
+async def test_two_top_level_requests_are_each_confirmed_in_their_own_thread(world):
+    refund, cancellation = await two_requests(world)
+
+    await refund.say("yes")
+    assert world.paid == [("1001", "20.00")]
+    await cancellation.say("yes")
+    assert world.paid[1:] == [("1003", "45.00")]
+
+
+async def test_a_repeated_top_level_yes_confirms_only_the_latest_request(world):
+    await two_requests(world)
+    await top_level(world, "yes")
+
+    assert "To be sure" in (await top_level(world, "yes")).last.shown
+    assert world.paid == [("1003", "45.00")]
+
+
+async def test_never_mind_takes_back_the_request_of_its_own_thread(world):
+    refund, _ = await two_requests(world)
+
+    assert "won't go ahead with a refund" in (await refund.say("never mind")).shown
+
+
+async def test_a_yes_under_a_confirmation_does_not_answer_another_threads_offer(world):
+    await world.start(GROUPED)
+    refund = await top_level(world, "refund $20 on order 1001")
+    assert "get you a person?" in (await top_level(world, "do you sell saddles?")).last.shown
+
+    await refund.say("yes")
+    assert world.paid == [("1001", "20.00")]
+
+
 async def test_joins_bots_and_announcements_get_no_reply_and_open_no_ticket(world):
     await world.start(GROUPED)
     await world.slack.join(BEN, SUPPORT)
@@ -159,6 +196,33 @@ async def test_a_deletion_removes_the_text_from_redis_and_from_staffs_copies(wor
     assert len(chat.replies) == before
     await world.click(SAM, world.card("approve"), "approve")
     assert world.paid == [("1001", "80.00")]
+
+
+@pytest.mark.parametrize("text", ["I want to talk to a person, Zebediah", "is Zebediah in stock?"])
+async def test_a_deletion_leaves_nothing_in_a_correction_or_on_a_closed_card(world, chat, text):
+    message = await chat.post(text)
+    await world.settle()
+    card = world.card("reply") if world.cards() else await handed_over(world, chat)
+    await world.submit(SAM, card, "correct", priority="high")
+    await world.click(SAM, card, "resolve")
+
+    await world.slack.remove(message)
+    await world.settle()
+
+    assert "Zebediah" not in await world.stored()
+    assert "Zebediah" not in str([(m.text, m.blocks) for m in world.slack.all_messages()])
+
+
+async def test_someone_else_in_the_thread_can_neither_close_nor_rate_the_ticket(world, chat):
+    await chat.say("where is order 1002?")
+    await chat.say("where is order 2001?", BEN)
+    await world.skip(hours=49)
+
+    await world.click(BEN, chat.last, "solved")
+    assert (await world.ticket()).status == "open"
+    await chat.press("solved")
+    await world.click(BEN, chat.last, chat.last.buttons[-1])
+    assert (await world.ticket()).rating.score is None
 
 
 async def test_staff_are_told_that_editing_a_reply_changes_nothing(world, chat):

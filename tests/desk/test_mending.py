@@ -35,6 +35,32 @@ async def test_correcting_a_wrong_link_stops_what_was_asked_under_it(world):
     assert "can't find" in (await world.chat(GUEST).say("where is order 1002?")).shown
 
 
+async def test_a_request_kept_through_an_outage_is_not_answered_under_a_wrong_link(world):
+    other, chat = world.chat(GUEST), world.chat(GUEST)
+    await other.say("where is order 1002?")
+    await world.submit(SAM, world.card("link"), "link", "ana@example.com")
+    world.break_shop()
+    await chat.say("where is order 1002?")
+
+    await world.submit(SAM, world.card("link"), "link", "ben@example.com")
+    world.mend_shop()
+    await world.skip(minutes=5)
+
+    assert "can't find order 1002" in chat.last.shown
+
+
+async def test_an_approval_asked_under_a_wrong_link_leaves_the_queue_by_itself(world):
+    await world.chat(GUEST).say("where is order 1002?")
+    await world.submit(SAM, world.card("link"), "link", "ana@example.com")
+    await world.chat(GUEST).request("refund $80 on order 1001")
+    approval = world.card("approve")
+
+    await world.submit(SAM, world.card("link"), "link", "")
+    await world.skip(hours=25)
+
+    assert world.now(approval).buttons == []
+
+
 async def test_a_link_can_be_removed(world):
     await world.chat(GUEST).say("where is order 2001?")
     for address in ("ben@example.com", ""):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.office import SAM
+from tests.support.office import GUEST, SAM
 
 SHADOW = {"desk": {"shadow": True}}
 
@@ -68,3 +68,22 @@ async def test_what_was_waiting_when_it_was_switched_on_is_not_paid(world):
     await world.click(unconfirmed.user, question, "confirm")
     assert world.shop.writes == []
     assert "shadow mode" in world.whispers(SAM)[0]
+
+
+async def test_an_ok_that_answers_staffs_question_is_owed_a_reply(world, chat):
+    await chat.say_unanswered("where is order 1002?")
+    await world.submit(SAM, world.card("reply"), "reply", "Shall I send another?")
+    await chat.say_unanswered("ok thanks")
+
+    assert "next_response" in (await world.ticket()).deadlines
+
+
+async def test_a_draft_made_under_a_wrong_link_goes_with_the_link(world):
+    chat = world.chat(GUEST)
+    await chat.say_unanswered("hello")
+    await world.submit(SAM, world.card("link"), "link", "ana@example.com")
+    await chat.say_unanswered("where is order 1002?")
+    assert "send_draft" in world.card("link").buttons
+
+    await world.submit(SAM, world.card("link"), "link", "ben@example.com")
+    assert "send_draft" not in world.card("link").buttons

@@ -156,3 +156,23 @@ async def test_no_rating_is_asked_for_days_after_the_last_word(world, chat):
 
     assert "resolved" in chat.last.shown
     assert chat.last.buttons == []
+
+
+async def test_a_customer_who_asks_after_a_released_ticket_is_not_closed_as_idle(world, chat):
+    card = await handed_over(world, chat)
+    await world.staff_say(card, "@Baton reply A colleague will take this on.")
+    await world.click(SAM, world.now(card), "release")
+    await chat.say("any update on my ticket?")
+
+    await world.skip(days=3)
+    await world.skip(days=4)
+    assert (await world.ticket()).status == "waiting_staff"
+
+
+async def test_resolving_drops_a_question_of_the_bots_that_was_never_answered(world, chat):
+    await chat.request("refund $300 on order 1004")
+    assert "What address" in (await chat.say("change the address on order 1003")).shown
+    await world.click(SAM, world.card("resolve"), "resolve")
+    await world.click(SAM, world.card("approve"), "approve")
+
+    assert (await world.ticket()).status == "resolved"
