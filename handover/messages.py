@@ -1,6 +1,8 @@
 """What the desk says, in no platform's terms. Every string here is plain text."""
 
+from collections.abc import Iterable
 from datetime import UTC, datetime
+from html import escape
 from typing import Literal
 from uuid import uuid4
 
@@ -13,6 +15,8 @@ from handover.places import File, Place
 TYPED = "typed"  # the name of a form's main input
 # What one message may hold, so that it fits every platform even after escaping.
 MESSAGE_LENGTH = 2000
+# The same for a list, escaped and with its structure. Slack refuses blocks past about 13,000.
+LIST_LENGTH = 10_000
 
 
 class Button(Value):
@@ -102,6 +106,10 @@ class Form(Value):
     intro: str
     inputs: tuple[Input, ...]
     submit: str
+
+
+def fit_one_message(parts: Iterable[Content]) -> bool:
+    return sum(len(escape(part.model_dump_json(), quote=False)) for part in parts) <= LIST_LENGTH
 
 
 def in_pieces(text: str, length: int = MESSAGE_LENGTH) -> list[str]:

@@ -8,7 +8,7 @@ from baton.people import Person
 from baton.wording import TEAM, Wording, clip, speaking
 from handover.approvers import deciders
 from handover.cards import approval_name, button, decided, live_card, standing
-from handover.messages import Content, Row
+from handover.messages import Content, Row, fit_one_message
 from handover.options import ApprovalOptions
 from handover.people import People
 from handover.places import Place
@@ -18,7 +18,7 @@ from handover.ticket import Proposal, Ticket
 from handover.timeline import Entry
 
 ROWS = 15
-ROWS_IN_A_MESSAGE = 5
+ROWS_IN_A_MESSAGE = (5, 3, 1)  # of each list: the first of these that fits
 ENTRIES = 30
 PRESENCE = ("away", "back")
 OVERVIEW_VERBS = (*PRESENCE, "refresh")
@@ -46,7 +46,10 @@ class Overview:
             return [Content(text=await self.status.to_command(person, argument))]
         if word in ("", "queue", *PRESENCE):
             await self.note_presence(person, word)
-            return await self.home(person, ROWS_IN_A_MESSAGE)
+            for rows in ROWS_IN_A_MESSAGE:
+                if fit_one_message(parts := await self.home(person, rows)):
+                    break
+            return parts
         if (ticket_id := ticket_named(word)) is None:
             return [Content(text=self.say("queue.usage"))]
         if (ticket := await self.store.get(ticket_id)) is None:
@@ -148,14 +151,12 @@ class Overview:
         row = row.model_copy(update={"button": take})
         entries = await self.store.timeline(ticket, 3 * ENTRIES)
         told = [step for entry in entries if (step := self._step(entry))]
-        is_cut = len(told) > ENTRIES or len(entries) == 3 * ENTRIES
-        return [
-            Content(text=self.status.line(ticket), rows=(row,)),
-            Content(
-                steps=tuple(told[-ENTRIES:]),
-                footer=say("queue.earlier", ticket=ticket.id) if is_cut else "",
-            ),
-        ]
+        heading, steps = Content(text=self.status.line(ticket), rows=(row,)), tuple(told[-ENTRIES:])
+        while steps and not fit_one_message([heading, Content(steps=steps)]):
+            steps = steps[1:]
+        is_cut = len(told) > len(steps) or len(entries) == 3 * ENTRIES
+        footer = say("queue.earlier", ticket=ticket.id) if is_cut else ""
+        return [heading, Content(steps=steps, footer=footer)]
 
     def _step(self, entry: Entry) -> tuple[float, str] | None:
         key = f"timeline.{entry.kind}"

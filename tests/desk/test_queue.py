@@ -98,6 +98,30 @@ async def test_the_longest_queue_fits_slacks_limits(world):
     assert "and 3 more" in shown.shown
 
 
+async def test_the_command_answers_when_every_list_is_full(world):
+    for number in range(20):
+        await world.chat().say("I want to talk to a person " + "&" * 60)
+        if number == 4:
+            await world.skip(hours=5)
+        if number >= 10:
+            await world.click([SAM, PRIYA][number % 2], world.card("take_over"), "take_over")
+    for _ in range(2):
+        await world.chat(SAM).say("@Baton where is order 3001?")
+
+    shown = (await world.command(SAM)).shown
+    assert all(f"\n{title}\n" in shown for title in ("Overdue", "Yours", "With colleagues"))
+
+
+async def test_a_timeline_too_long_for_one_message_keeps_its_latest_steps(world, chat):
+    card = await handed_over(world, chat)
+    for number in range(18):
+        await world.staff_say(card, f"note {number} " + "&" * 150)
+
+    shown = (await world.command(SAM, "T-1001")).shown
+    assert "note 17" in shown
+    assert "For what came before" in shown
+
+
 @pytest.mark.parametrize(
     "condition", [{"category": "billing"}, {"priority": "normal"}, {"support_channel": SUPPORT}]
 )
