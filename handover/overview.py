@@ -49,9 +49,9 @@ class Overview:
         if word in ("", "queue", *PRESENCE):
             await self.note_presence(person, word)
             for rows in ROWS_IN_A_MESSAGE:
-                if fit_one_message(parts := await self.home(person, rows)):
+                if fit_one_message([queue := await self.home(person, rows)]):
                     break
-            return parts
+            return queue
         if (ticket_id := ticket_named(word)) is None:
             return Content(text=self.say("queue.usage"))
         if (ticket := await self.store.get(ticket_id)) is None:

@@ -76,6 +76,8 @@ elseif not exists(id) then
 end
 redis.call('SET', seen, id, 'EX', seen_for)
 redis.call('RPUSH', inboxes .. id, event)
+local deletion = own_alias and own_alias ~= '' and redis.call('GETDEL', own_alias .. ':deleted')
+if deletion then redis.call('RPUSH', inboxes .. id, deletion) end
 redis.call('ZADD', work, 'LT', wake_at, id)
 return id
 """
@@ -128,16 +130,16 @@ class Inbox:
         home = (
             message.place.model_copy(update={"thread": None}) if message.direct else message.place
         )
-        await self.add_at(
-            alias(home),
-            message,
-            creates=message.direct or message.to_bot or not options.only_when_mentioned,
-            run=None if by_staff else Run.of(message, options),
-        )
+        is_heard = message.direct or message.to_bot or not options.only_when_mentioned
+        run = Run.of(message, options) if is_heard and not by_staff else None
+        await self.add_at(alias(home), message, creates=is_heard, run=run)
 
     async def add_revision(self, revision: Edited | Deleted) -> bool:
         """Store it with the message that it changes. False if Baton never kept that."""
-        return await self._store(revision, "", False, _own_alias(revision.message), "")
+        message = _own_alias(revision.message)
+        if isinstance(revision, Deleted):  # a retried message can arrive after its deletion
+            await self._redis.set(f"{message}:deleted", revision.model_dump_json(), ex=SEEN_FOR)
+        return await self._store(revision, "", False, message, "")
 
     async def add_to(self, conversation: str, event: Event, *, creates: bool = False) -> bool:
         return await self._store(event, conversation, creates)

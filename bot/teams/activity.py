@@ -1,10 +1,11 @@
 """An activity as Teams sends it, and what it means in the desk's terms."""
 
 import html
+import re
 from datetime import UTC, datetime
 from typing import Any
 
-from bs4 import BeautifulSoup
+from bs4 import BeautifulSoup, Tag
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
@@ -14,6 +15,8 @@ from handover.places import File, Place
 PLATFORM = "teams"
 IN_THREAD = ";messageid="
 Json = dict[str, Any]
+# With its semicolon, or the `&copy=2` in a web address would become a sign.
+_ENTITY = re.compile(r"&#?\w+;")
 
 
 def person_id(tenant: str, object_id: str) -> str:
@@ -106,11 +109,8 @@ class Activity(Part):
 
     @property
     def begins_with_mention(self) -> bool:
-        return (
-            html.unescape(self.text or "")
-            .lstrip()
-            .startswith(tuple(map(html.unescape, self._bots_tags)))
-        )
+        tags = tuple(map(_unescaped, self._bots_tags))
+        return _unescaped(self.text or "").lstrip().startswith(tags)
 
     @property
     def plain_text(self) -> str:
@@ -121,15 +121,18 @@ class Activity(Part):
         for entity in self.entities or ():
             if entity.mentioned and entity.text:
                 text = text.replace(entity.text, f"@{html.escape(entity.mentioned.name or '')}")
-        text = html.unescape(text).replace("\xa0", " ").replace("\r\n", "\n").strip()
+        text = _unescaped(text).replace("\xa0", " ").replace("\r\n", "\n").strip()
         hidden = (f"({url})" for url in dict.fromkeys(self._links) if url.rstrip("/") not in text)
         return storable(" ".join([text, *hidden]))
 
     @property
     def files(self) -> tuple[File, ...]:
         """Their bytes are on SharePoint, and Baton calls nothing but the service URL."""
-        attached = (each for each in self.attachments or () if each.is_a_file)
-        names = (" ".join(storable(each.name or "").split())[:150] for each in attached)
+        attached = [each for each in self.attachments or () if each.content_type != "text/html"]
+        names = [" ".join(storable(a.name or "").split())[:150] for a in attached if a.is_a_file]
+        # A channel's file may be left out, all but its tag in the message's HTML.
+        if not attached and self._tags("attachment"):
+            names.append("")
         return tuple(File(platform=PLATFORM, id="", name=name, stays=True) for name in names)
 
     @property
@@ -143,10 +146,17 @@ class Activity(Part):
 
     @property
     def _links(self) -> list[str]:
+        urls = (str(anchor.get("href")) for anchor in self._tags("a"))
+        return [url for url in urls if WEB_ADDRESS.match(url)]
+
+    def _tags(self, name: str) -> list[Tag]:
         pages = (
             BeautifulSoup(each.content, "html.parser")
             for each in self.attachments or ()
-            if each.content_type == "text/html" and "<a" in str(each.content)
+            if each.content_type == "text/html" and f"<{name}" in str(each.content)
         )
-        urls = (str(anchor.get("href")) for page in pages for anchor in page.find_all("a"))
-        return [url for url in urls if WEB_ADDRESS.match(url)]
+        return [tag for page in pages for tag in page.find_all(name)]
+
+
+def _unescaped(text: str) -> str:
+    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

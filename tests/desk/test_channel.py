@@ -119,11 +119,12 @@ async def test_joins_bots_and_announcements_get_no_reply_and_open_no_ticket(worl
 
 
 async def test_a_team_can_have_the_bot_answer_only_when_mentioned(world):
-    await world.start({"desk": {"only_when_mentioned": True}})
+    await world.start({"desk": {"only_when_mentioned": True, "group_seconds": 120}})
     assert (await top_level(world, "where is order 1002?")).replies == []
     assert await world.ticket() is None
 
     chat = await top_level(world, "@Baton where is my order?")
+    assert (await top_level(world, "lunch, anyone?")).replies == []
     assert "has shipped" in (await chat.say("1002")).shown
     direct = world.chat(channel=world.slack.dm(ANA))
     assert "has shipped" in (await direct.say("where is order 1002?")).shown
@@ -223,6 +224,17 @@ async def test_someone_else_in_the_thread_can_neither_close_nor_rate_the_ticket(
     await chat.press("solved")
     await world.click(BEN, chat.last, chat.last.buttons[-1])
     assert (await world.ticket()).rating.score is None
+
+
+async def test_a_message_that_arrives_after_its_deletion_is_not_kept(world, chat):
+    await handed_over(world, chat)
+    message = await chat.post("my neighbour is Zebediah", deliver=False)
+    await world.slack.remove(message)
+    await world.slack.deliver(message, retry=1)
+    await world.settle()
+
+    assert "[deleted]" in str(await world.timeline())
+    assert "Zebediah" not in await world.stored()
 
 
 async def test_staff_are_told_that_editing_a_reply_changes_nothing(world, chat):

@@ -2,7 +2,9 @@
 
 import json
 import re
+import struct
 from pathlib import Path
+from zipfile import ZipFile
 
 import pytest
 
@@ -147,8 +149,12 @@ async def test_the_manifest_asks_for_just_the_scopes_that_are_used(tmp_path):
         "conversations_replies": {"channels:history", "groups:history", "im:history"},
         "conversations_info": {"channels:read", "groups:read"},
         "conversations_members": {"channels:read", "groups:read"},
+        "files_info": {"files:read"},
+        "files_getUploadURLExternal": {"files:write"},
+        "files_completeUploadExternal": {"files:write"},
+        "files_delete": {"files:write"},
         "users_info": {"users:read", "users:read.email"},
-    } | dict.fromkeys(["auth_test", "chat_getPermalink", "views_open", "apps_connections_open"], ())
+    } | dict.fromkeys(["auth_test", "views_publish", "views_open", "apps_connections_open"], ())
     source = "".join(path.read_text() for path in Path(bot.slack.__file__).parent.glob("*.py"))
     called = set(re.findall(r"client\.(\w+)\(", source))
 
@@ -171,3 +177,38 @@ async def test_a_channel_that_the_app_is_not_in_or_that_outsiders_can_read_is_re
     office.slack.channels["CSTAFF"].ext_shared = True
     with pytest.raises(SetupError, match="shared with another organisation"):
         await start(office, redis_url)
+
+
+async def test_the_teams_package_has_its_icons_and_the_right_to_read_channels(tmp_path):
+    code, printed = await run_baton("manifest", "teams", folder=tmp_path)
+    assert (code, "TEAMS_CLIENT_ID" in printed) == (1, True)
+
+    bot_id = "0f8fad5b-d9cb-469f-a165-70867728950e"
+    (tmp_path / ".env").write_text(f"TEAMS_CLIENT_ID={bot_id}")
+    await run_baton("manifest", "teams", folder=tmp_path)
+
+    with ZipFile(tmp_path / "baton-teams.zip") as package:
+        manifest = json.loads(package.read("manifest.json"))
+        sizes = [struct.unpack(">II", package.read(i)[16:24]) for i in manifest["icons"].values()]
+    assert sizes == [(192, 192), (32, 32)]
+    assert manifest["bots"][0]["botId"] == manifest["webApplicationInfo"]["id"] == bot_id
+    [permission] = manifest["authorization"]["permissions"]["resourceSpecific"]
+    assert permission == {"name": "ChannelMessage.Read.Group", "type": "Application"}
+
+
+@pytest.mark.parametrize(
+    ("given", "named"),
+    [
+        (
+            {"teams_client_id": "x"},
+            ["TEAMS_CLIENT_SECRET", "TEAMS_TENANT_IDS", "BATON_STAFF_CHANNEL"],
+        ),
+        ({"baton_api_token": "x"}, ["BATON_API_STAFF_TOKEN"]),
+        ({"baton_api_token": "x", "baton_api_staff_token": "x"}, ["BATON_API_TOKEN"]),
+        ({"baton_api_token": "x", "baton_staff_channel": "C1"}, ["BATON_STAFF_CHANNEL:"]),
+    ],
+)
+def test_teams_or_the_api_alone_is_asked_only_for_its_own_settings(given, named):
+    with pytest.raises(SetupError) as refusal:
+        Settings(**given).check_for("run")
+    assert [line.split()[0] for line in str(refusal.value).splitlines()] == named
