@@ -15,6 +15,7 @@ IN_A_ROW = 6  # Teams hides any more behind a menu
 STYLES = {"primary": "positive", "danger": "destructive"}
 CHOICE = "choice"
 LONGEST_INPUT = 4000
+MOST_STAFF = 150  # in a list, so that the card stays within Teams's limit
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,8 @@ class Actions:
     def _button(self, button: Button) -> list[Json]:
         if button.verb not in FORM_VERBS:
             return [self.execute(button)]
+        if button.verb == "assign" and not self.staff:
+            return []  # the roster could not be read, and a list must offer something
         form = self.ticket and form_behind(self.ticket, button.verb, button.item, self.say)
         return [self._unfolding(button, form)] if form else []
 
@@ -91,8 +94,9 @@ class Actions:
                 "isMultiline": is_long,
                 "maxLength": LONGEST_INPUT,
             }
-        offered = self.staff if field.kind == "person" else field.choices
-        choices = [{"title": title, "value": value} for value, title in offered.items()]
+        by_name = sorted(self.staff.items(), key=lambda each: each[1].casefold())[:MOST_STAFF]
+        offered = by_name if field.kind == "person" else field.choices.items()
+        choices = [{"title": title, "value": value} for value, title in offered]
         return drawn | {"type": "Input.ChoiceSet", "choices": choices}
 
 

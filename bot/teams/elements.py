@@ -10,7 +10,10 @@ from bot.teams.directory import name_of
 from bot.teams.sdk import TeamsChannelAccount as Member
 
 # Runs are cut here, so that none holds a whole {{DATE()}} function or <at> tag.
-_CUTS = re.compile(r"(?<=\{)(?=\{)|(?<=<)(?=/?at\b)", re.IGNORECASE)
+_CUTS = re.compile(r"(?<=\{)(?=\{(?:DATE|TIME)\()|(?<=<)(?=at\b)", re.IGNORECASE)
+# A run's JSON is far longer than a word, so a text may have this many, and one more for each so
+# many characters. Beyond that it could take the message past Teams's limit.
+FREE_RUNS, CHARACTERS_A_RUN = 12, 20
 SMALL: Json = {"size": "Small", "isSubtle": True}
 BOLD: Json = {"weight": "Bolder"}
 
@@ -22,6 +25,8 @@ def lines(text: str, *, spacing: str = "Default", **style: object) -> list[Json]
         if line.strip():
             blocks.append(rich(list(runs(line, **style)), spacing=spacing))
         spacing = "None" if line.strip() else "Default"
+    if sum(len(block["inlines"]) for block in blocks) > FREE_RUNS + len(text) / CHARACTERS_A_RUN:
+        return [rich(list(_plain(text.strip(), style)), spacing=blocks[0]["spacing"])]
     return blocks
 
 
