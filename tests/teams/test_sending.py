@@ -1,0 +1,112 @@
+"""What Baton does when Teams is slow, busy or unwilling."""
+
+import asyncio
+
+from bot.sandbox import ApiError, Delay, LostReply, RateLimited, ServerError
+from bot.sandbox.model import BOT_USER_ID
+from bot.teams import adapter, clicks
+from tests.platforms.chats import TEAMS_STAFF, TEAMS_SUPPORT
+from tests.support.office import ANA, GUEST, SAM
+
+QUESTION = "where is order 1002?"
+
+
+def sends(desk, channel):
+    calls = desk.teams.calls
+    return [call for call in calls if call.method == "send" and call.params["channel"] == channel]
+
+
+async def test_a_reply_gets_through_once_after_each_passing_fault(desk):
+    teams, chat = desk.teams, desk.customers.conversation()
+    teams.fail_next("token", ServerError())
+    for fault in (ServerError(502), ServerError(503), ApiError("PreconditionFailed")):
+        teams.fail_next("send", fault)
+    teams.fail_next("send", RateLimited(retry_after=1))
+    await chat.post(QUESTION)
+    await desk.hurry(lambda: chat.replies)
+
+    *_, limited, sent = sends(desk, TEAMS_SUPPORT)
+    assert (limited.error, sent.error) == ("Throttled", None)
+    assert sent.time - limited.time >= 1
+    assert ["has shipped" in reply.shown for reply in chat.replies] == [True]
+
+    teams.tokens.revoke()
+    await chat.post("I want to talk to a person")
+    await desk.hurry(lambda: len(chat.replies) == 2 and desk.staff.cards())
+
+
+async def test_a_card_whose_receipt_is_lost_is_sent_again_and_both_copies_pay_once(desk):
+    chat, staff = desk.customers.conversation(), desk.staff
+    await chat.say("refund $80 on order 1001")
+    desk.teams.fail_next("send", LostReply(), channel=TEAMS_STAFF)
+    await chat.post("yes")
+    await desk.hurry(lambda: len(staff.cards()) == 2)
+    orphan, card = staff.cards()
+
+    desk.teams.fail_next("update", ServerError(502))
+    await desk.teams.click(SAM, orphan, "approve")
+    await desk.hurry(lambda: "Approved by Sam" in staff.now(card).shown)
+    await staff.click(SAM, orphan, "approve")
+
+    assert desk.paid == [("1001", "80.00")]
+    assert "Approved by Sam Rivera first" in staff.told(SAM)[0]
+
+
+async def test_a_call_that_hangs_is_given_up_and_holds_no_click(unstarted, monkeypatch):
+    monkeypatch.setattr(adapter, "TIMEOUT_SECONDS", 1)
+    monkeypatch.setattr(clicks, "LOOK_UP_SECONDS", 0.05)
+    desk, teams, go_on = unstarted, unstarted.teams, asyncio.Event()
+    await desk.begin()
+    chat = desk.customers.conversation()
+    teams.fail_next("send", Delay(before=60))
+    await chat.post("I want to talk to a person")
+    await desk.hurry(lambda: chat.replies and desk.staff.cards())
+    await desk.settle()
+
+    async def hold_the_roster(method, _):
+        if method == "members":
+            await go_on.wait()
+
+    teams.intercept = hold_the_roster
+    assert await teams.click(GUEST, desk.staff.card("resolve"), "resolve") == 200
+    go_on.set()
+    await desk.hurry(lambda: desk.staff.told(GUEST))
+
+    [refusal] = desk.staff.told(GUEST)
+    assert refusal == "@Chloe Martin\nOnly members of the support team can do that."
+    assert (await desk.ticket()).status == "waiting_staff"
+
+
+async def test_a_permanent_refusal_is_not_retried_and_staff_hear_of_it(desk):
+    teams, staff = desk.teams, desk.staff
+    chat = desk.customers.conversation(direct=True)
+    await chat.say("I want to talk to a person")
+    card = staff.card("reply")
+    codes = [
+        "BotDisabledByAdmin",
+        "BotNotInConversationRoster",
+        "ConversationBlockedByUser",
+        "ConversationNotFound",
+        "MessageSizeTooBig",
+        "MessageWritesBlocked",
+    ]
+    for code in codes:
+        teams.fail_next("send", ApiError(code), channel=teams.dm(ANA))
+        await staff.talk(card, "@Baton reply Are you there?")
+        assert code in staff.under(card)
+
+    await desk.skip(minutes=5)
+    assert [call.error for call in sends(desk, teams.dm(ANA))] == [None, *codes]
+
+
+async def test_a_card_waits_until_the_app_is_back_in_the_staff_channel(desk):
+    desk.teams.channels[TEAMS_STAFF].members.remove(BOT_USER_ID)
+    chat = desk.customers.conversation()
+    await chat.post("I want to talk to a person")
+    await desk.teams.until(lambda: chat.replies and sends(desk, TEAMS_STAFF))
+    assert desk.staff.cards() == []
+
+    await desk.teams.install(SAM, TEAMS_STAFF)
+    await desk.hurry(desk.staff.cards)
+    await desk.staff.click(SAM, desk.staff.card("take_over"), "take_over")
+    assert (await desk.ticket()).owner.name == "Sam Rivera"
