@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
 from datetime import date, datetime
+from functools import cache
 from hashlib import sha256
 from importlib.resources import files
 from string import Formatter
@@ -47,7 +48,7 @@ class Wording:
     def __init__(
         self, changes: Tables | None = None, translations: Mapping[str, Tables] | None = None
     ) -> None:
-        self._catalogues = {language: _shipped(language) for language in LANGUAGES}
+        self._catalogues = {language: dict(_shipped(language)) for language in LANGUAGES}
         self._to_staff = False
         for language, tables in (translations or {}).items():
             self._change(f"translations.{language}", language, tables)
@@ -133,6 +134,7 @@ def _show(value: object, language: str) -> str:
     return str(value)
 
 
+@cache
 def _shipped(language: str) -> dict[str, str]:
     """A catalogue may come in several files, such as en.toml and en.staff.toml."""
     folder = (files("baton") / "locales").iterdir()

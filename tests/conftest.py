@@ -59,8 +59,13 @@ def redis_url(redis_server):
     return redis_server.url
 
 
+@pytest.fixture
+def saver():
+    return "core"
+
+
 @pytest.fixture(params=["core", "search"])
-def saver(request):
+def each_saver(request):
     return request.param
 
 

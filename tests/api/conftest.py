@@ -45,11 +45,6 @@ class Caller:
 
 
 @pytest.fixture
-def saver():
-    return "core"
-
-
-@pytest.fixture
 def first_start():
     return TOKENS
 

@@ -7,11 +7,6 @@ LONDON = {"zone": "Europe/London", "weekdays": ["09:00-12:00", "13:00-17:00"]}
 
 
 @pytest.fixture
-def saver():
-    return "core"
-
-
-@pytest.fixture
 def chat(world):
     return world.chat()
 

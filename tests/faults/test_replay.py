@@ -17,6 +17,11 @@ from tools.fence import Fence
 from tools.orders.access import Orders
 
 
+@pytest.fixture
+def saver(each_saver):
+    return each_saver
+
+
 class Crashes:
     """Stops each conversation's worker once, at a write of its own, just before or just after."""
 

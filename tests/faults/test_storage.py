@@ -17,6 +17,11 @@ from tests.support.office import SAM
 from tools.fence import Fence
 
 
+@pytest.fixture
+def saver(each_saver):
+    return each_saver
+
+
 class Count(TypedDict):
     count: int
 

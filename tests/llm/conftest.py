@@ -9,11 +9,6 @@ from tests.sandbox.serving import serve
 
 
 @pytest.fixture
-def saver():
-    return "core"
-
-
-@pytest.fixture
 def vendor():
     return "openai"
 

@@ -10,12 +10,6 @@ from tools.embeddings import Embedder
 
 
 @pytest.fixture
-def saver():
-    """Only forgetting depends on which."""
-    return "core"
-
-
-@pytest.fixture
 def baton(redis_url, embedder, tmp_path, monkeypatch):
     """Runs a command in an empty folder, beside whatever else the test has running."""
     monkeypatch.chdir(tmp_path)

@@ -8,6 +8,11 @@ from tests.support.office import ANA, BEN, GUEST, PRIYA, SAM, STAFF, ticket_in
 
 
 @pytest.fixture
+def saver(each_saver):
+    return each_saver
+
+
+@pytest.fixture
 async def chat(world):
     chat = world.chat()
     await chat.request("One lamp broke, please refund $80 on order 1001")

@@ -26,11 +26,6 @@ def english_in(chat):
     return re.findall(r"[A-Za-z]+", _AS_WRITTEN.sub("", shown))
 
 
-@pytest.fixture
-def saver():
-    return "core"
-
-
 @pytest.fixture(params=SCRIPTS)
 def written(request):
     """Picks, from a simplified and a traditional spelling, the one under test."""

@@ -37,11 +37,6 @@ CONVERSATIONS = [
 ]
 
 
-@pytest.fixture
-def saver():
-    return "core"
-
-
 @pytest.fixture(autouse=True)
 def orders(world):
     for order, status in [("70012", "delivered"), ("5005", "pending")]:

@@ -13,11 +13,6 @@ LINES = [
 
 
 @pytest.fixture
-def saver():
-    return "core"
-
-
-@pytest.fixture
 def basket(world):
     world.shop.add_order("1001", "ana@example.com", items=[dict(line) for line in LINES])
 

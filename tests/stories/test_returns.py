@@ -14,11 +14,6 @@ NAMES = [
 
 
 @pytest.fixture
-def saver():
-    return "core"
-
-
-@pytest.fixture
 def chat(world):
     lines = [
         {"id": f"L{n}", "name": name, "quantity": 1, "price": "8.00"}

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def saver(each_saver):
+    return each_saver
