@@ -6,7 +6,9 @@ from typing import Protocol
 
 from cachetools import TTLCache
 
+from baton.errors import Unavailable
 from baton.people import Person
+from bot.runtime.platform import Misconfigured
 from handover.places import Place
 
 ADDRESSES_SECONDS = 600
@@ -45,9 +47,14 @@ class AllAccounts:
             return person
         # On a mixed desk, staff answer customers from their account on the customers' platform.
         others = [place for place in self.staff_channels if place.platform != platform]
-        if others and await directory.is_ours(person_id):
+        if not (others and await directory.is_ours(person_id)):
+            return person
+        try:
             return person.model_copy(update={"is_staff": await self._is_in(others, person, fresh)})
-        return person
+        except (Unavailable, Misconfigured):
+            if fresh:
+                raise
+            return person  # customers are served while staff's platform is away
 
     async def voices(self, thread: Place) -> list[str]:
         return await self.directories[thread.platform].voices(thread)

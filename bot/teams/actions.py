@@ -71,7 +71,8 @@ class Actions:
         return self._unfolding(menu.options[0].model_copy(update={"label": menu.label}), form)
 
     def _unfolding(self, button: Button, form: Form) -> Json:
-        submit = {"title": form.submit, "associatedInputs": "auto", "style": "positive"}
+        style = "destructive" if button.verb == "reject_with_reason" else "positive"
+        submit = {"title": form.submit, "associatedInputs": "auto", "style": style}
         card = {
             "type": "AdaptiveCard",
             "body": [

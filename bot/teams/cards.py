@@ -49,7 +49,7 @@ class Drawing:
         }
 
     def _body(self, content: Content, tags: str = "") -> Iterator[Json]:
-        yield from lines(content.title, size="Medium", **BOLD)
+        yield from lines(content.title, size="Large", **BOLD)
         if tags:
             yield {"type": "TextBlock", "text": tags, "wrap": True}
         yield from lines(content.text)
@@ -83,8 +83,9 @@ class Drawing:
 
     def _row(self, row: Row) -> Json:
         items = [*lines(row.heading, **BOLD), *lines(row.text, spacing="None")]
-        note = list(runs(f"{row.note}  ", **SMALL)) if row.note else []
-        if small_print := [*note, *self._link(row.place, row.link)]:
+        opens = self._link(row.place, row.link)
+        note = f"{row.note} · " if row.note and opens else row.note
+        if small_print := [*runs(note, **SMALL), *opens]:
             items.append(rich(small_print, spacing="None"))
         if row.due:
             due = moment(self.say("label.was_due" if row.is_overdue else "label.due"), row.due)

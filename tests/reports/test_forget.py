@@ -7,6 +7,7 @@ import re
 from datetime import timedelta
 from pathlib import Path
 
+import httpx
 import pytest
 from redis.asyncio import Redis
 
@@ -18,6 +19,7 @@ from graph.checkpoints.core import CoreSaver
 from handover.places import Place
 from handover.store import saving
 from handover.ticket import Ticket
+from tests.api.conftest import TOKENS, Caller
 from tests.reports.acts import dump, fill_in, lines, paid_automatically, paid_on_approval, skip
 from tests.support.office import ANA, BEN, GUEST, SAM, STAFF
 from tests.support.waiting import eventually
@@ -38,6 +40,17 @@ async def traces(redis, *signs):
             if any(sign in text for text in (key, plain, *decoded)):
                 found.setdefault(sign, []).append(key)
     return found
+
+
+async def test_a_customer_of_the_api_is_forgotten_by_their_address(world, baton):
+    await world.start(**TOKENS)
+    async with httpx.AsyncClient(trust_env=False) as http:
+        await Caller(world, http).open("Refund $20 on order 1001, it smells of turpentine", "yes")
+    signs = (HER.email, "turpentine")
+    assert (await traces(world.redis, *signs)).keys() == {*signs}
+
+    await baton("forget", HER.email, "--yes")
+    assert await traces(world.redis, *signs) == {}
 
 
 @on_both_savers
