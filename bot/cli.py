@@ -265,6 +265,9 @@ def chaos(
         list[Path] | None,
         typer.Option(exists=True, dir_okay=False, help="Load this into Redis. Repeatable."),
     ] = None,
+    platform: Annotated[
+        list[str] | None, typer.Option(help="Play only on slack, teams or api. Repeatable.")
+    ] = None,
     story: Annotated[list[str] | None, typer.Option(help="Play only this. Repeatable.")] = None,
     fault: Annotated[list[str] | None, typer.Option(help="Inject only this. Repeatable.")] = None,
     patience: Annotated[int, typer.Option(min=1, help="Seconds before a wait is stuck.")] = 120,
@@ -273,7 +276,8 @@ def chaos(
     """Kill, pause and mislead a Baton of its own, and check that every promise holds."""
     from bot.chaos.command import run_chaos
     from bot.chaos.faults import FAULTS
-    from bot.chaos.plan import Plan, chosen
+    from bot.chaos.plan import Plan, chosen, installed
+    from bot.chaos.records import PLATFORMS
     from bot.chaos.stories import STORIES
 
     # Not through `run_command`, which reads the user's own settings.
@@ -286,6 +290,7 @@ def chaos(
             patience=patience,
             checkpointer=checkpointer.value,
             redis_modules=redis_module or (),
+            platforms=chosen("platform", platform or installed(), {p: p for p in PLATFORMS}),
             stories=chosen("story", story or (), STORIES),
             faults=chosen("fault", fault or (), {known.name: known for known in FAULTS}),
         )

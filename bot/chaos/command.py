@@ -11,7 +11,7 @@ from rich.console import Console
 
 from bot.chaos.evidence import write_evidence
 from bot.chaos.fleet import fetch_model
-from bot.chaos.plan import Plan
+from bot.chaos.plan import NEEDS_THE_EXTRA, Plan, installed
 from bot.chaos.report import print_figures, show_progress
 from bot.chaos.run import Outcome, Status, run
 from bot.logs import set_up_logs
@@ -23,7 +23,9 @@ def run_chaos(plan: Plan, *, keep: bool) -> int:
     """Return the exit status."""
     console = Console(highlight=False, markup=False)
     set_up_logs(logging.CRITICAL)  # the stand-ins' connections are cut on purpose
-    console.print(f"Seed {plan.seed}. Nothing here touches your own Slack, shop or Redis.")
+    console.print(f"Seed {plan.seed}. Nothing here touches your own chats, shop or Redis.")
+    if "teams" not in installed():
+        console.print(f"This run leaves Teams out. {NEEDS_THE_EXTRA}", soft_wrap=True)
     fetch_model()
     folder = Path(tempfile.mkdtemp(prefix="baton-chaos-"))
     try:

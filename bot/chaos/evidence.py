@@ -26,7 +26,7 @@ def breaches(outcome: Outcome) -> Iterator[str]:
 
 
 def _heading(case: Case) -> str:
-    return f"conversation {case.number} ({case.story})"
+    return f"conversation {case.number} ({case.story}, {case.platform})"
 
 
 def _transcript(case: Case) -> Iterator[str]:
@@ -35,7 +35,10 @@ def _transcript(case: Case) -> Iterator[str]:
         lines += [_line(f"thread {number + 1}", post) for post in thread]
         lines += [(post.changed, "Baton closed the ticket") for post in thread if post.closed]
     for card in case.cards:
-        lines += [_line("card", card.post), *(_line("under a card", n) for n in card.notes)]
+        lines += [
+            _line(f"card on {card.post.platform}", card.post),
+            *(_line("under a card", n) for n in card.notes),
+        ]
         if card.post.changed:
             lines += [(card.post.changed, "Baton last changed the card")]
     lines += [_line("to staff", post) for post in case.poor_ratings]
@@ -50,7 +53,7 @@ def _transcript(case: Case) -> Iterator[str]:
 
 
 def _line(where: str, post: Post) -> tuple[float, str]:
-    copies = f" ({post.copies} copies)" if post.copies > 1 else ""
+    copies = "".join(f", again at {_clock(at)}" for at in post.again)
     return post.at, f"Baton, {where}{copies}: {' | '.join(post.text.splitlines())}"
 
 

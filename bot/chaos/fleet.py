@@ -14,7 +14,7 @@ from redis.asyncio import Redis
 
 import bot
 from baton.errors import SetupError
-from bot.chaos.office import LEAD, STAFF_CHANNEL, SUPPORT_CHANNELS, Office
+from bot.chaos.office import LEAD, Office
 from bot.chaos.plan import Plan
 from bot.chaos.processes import Process
 from bot.chaos.timing import LEASE, SHOP_SETTLES, SHOP_TIMEOUT
@@ -40,14 +40,14 @@ class Fleet:
 @asynccontextmanager
 async def running_fleet(plan: Plan, office: Office, folder: Path) -> AsyncIterator[Fleet]:
     inherited, redis_url = _inherited(), f"unix://{folder}/redis.sock"
-    (folder / "baton.toml").write_text(_baton_toml(plan))
+    (folder / "baton.toml").write_text(_baton_toml(plan) + _routes(office))
 
     def environment(name: str) -> dict[str, str]:
-        return inherited | _settings(plan, office, name) | {"REDIS_URL": redis_url}
+        return inherited | office.settings(name) | _settings(plan) | {"REDIS_URL": redis_url}
 
     def follow_listener(ready_line: str | None) -> None:
         port = ready_line and json.loads(ready_line)["port"]
-        office.slack.events_url = f"http://127.0.0.1:{port}/slack/events" if port else None
+        office.listening_at(f"http://127.0.0.1:{port}" if port else None)
 
     fleet = Fleet(
         Process("redis", _redis_command(plan, folder), inherited, folder, "(?i)ready to accept"),
@@ -66,6 +66,7 @@ async def running_fleet(plan: Plan, office: Office, folder: Path) -> AsyncIterat
         async with asyncio.TaskGroup() as starting:
             for process in (fleet.listener, *fleet.workers):
                 starting.create_task(process.start())
+        await office.install()
         yield fleet
 
 
@@ -97,9 +98,16 @@ def _baton_toml(plan: Plan) -> str:
         first_response = {{ high = {timers.deadline / 60} }}
         approval = {{ high = {timers.deadline / 60} }}
         warn_at = {timers.warning / timers.deadline}
-        escalate_to = "{LEAD.id}"
+        escalate_to = "{LEAD.email}"
         quiet_owner = {timers.quiet_owner / 60}
     """)
+
+
+def _routes(office: Office) -> str:
+    return "".join(
+        f'\n[[routes]]\nchannel = "{staff}"\nsupport_channel = {json.dumps(support)}\n'
+        for staff, support in office.routes.items()
+    )
 
 
 def _inherited() -> dict[str, str]:
@@ -118,15 +126,8 @@ def _is_proxy(variable: str) -> bool:
     return variable.lower() in ("http_proxy", "https_proxy", "all_proxy")
 
 
-def _settings(plan: Plan, office: Office, name: str) -> dict[str, str]:
+def _settings(plan: Plan) -> dict[str, str]:
     return {
-        "SLACK_BOT_TOKEN": office.slack.bot_token,
-        "SLACK_SIGNING_SECRET": office.slack.signing_secret,
-        "SLACK_API_URL": f"{office.address_for(name)}/slack/api/",
-        "BATON_SUPPORT_CHANNELS": ",".join(SUPPORT_CHANNELS),
-        "BATON_STAFF_CHANNEL": STAFF_CHANNEL,
-        "BATON_ORDERS": f"{office.address_for(name)}/shop",
-        "BATON_ORDERS_TOKEN": office.shop.token,
         "BATON_AUTO_APPROVE": "true",
         "BATON_KNOWLEDGE": str(files("tools") / "sample_help"),
         "BATON_CHECKPOINTER": plan.checkpointer,

@@ -1,16 +1,15 @@
-"""Scripted people. They see only Slack, wait for replies, and press again when a click fails."""
+"""Scripted people. They see only their platform, wait for replies, and press again if need be."""
 
 import asyncio
 import time
-from collections.abc import Awaitable, Callable
-from contextlib import suppress
+from collections.abc import Awaitable
+from dataclasses import replace
 
-from bot.chaos.office import STAFF_CHANNEL, SUPPORT_CHANNELS
-from bot.chaos.reading import NEWS, fits, says, times_quoted
+from bot.chaos.platforms.surface import Heard, Surface
+from bot.chaos.reading import NEWS, fits, times_quoted
 from bot.chaos.records import Answer, Card, Deed, Post
-from bot.chaos.scene import TRY_AGAIN_AFTER, GaveUp, Scene, Thread
-from bot.sandbox import Member, Message, NotAcknowledged
-from handover.messages import TYPED
+from bot.chaos.scene import TRY_AGAIN_AFTER, GaveUp, Scene
+from bot.sandbox import Member
 from handover.resolution import SCORES
 
 
@@ -19,24 +18,9 @@ class Person:
         self.scene = scene
         self.member = member
         self.thread = thread
-        self._slack = scene.office.slack
 
     async def press(self, on: Post, verb: str, answer: Answer | None = None) -> Deed:
-        message = await self._offering(on, verb)
-        return await self._click(self._begin(verb, on=on, answer=answer), message, verb)
-
-    async def _offering(self, post: Post, button: str) -> Message:
-        """A timer may have taken the button away since they read the post."""
-        message = self.scene.observer.message(post)
-        await self.scene.until(f"a button to {button}", lambda: button in message.buttons)
-        return message
-
-    async def _click(self, deed: Deed, message: Message, button: str) -> Deed:
-        async def click() -> bool:
-            return await self._slack.click(self.member.id, message, button) == 200
-
-        await self._until_acknowledged(deed, click)
-        return deed
+        return await self._press(self._deed(verb, on=on, answer=answer), on, verb)
 
     def answer_to(self, deed: Deed, answer: Answer | None = None) -> Post | None:
         wanted = answer or deed.answer
@@ -52,45 +36,54 @@ class Person:
     def staff_have_seen(self, deed: Deed) -> bool:
         return any(times_quoted(card, deed.text) for card in self.scene.cards)
 
-    def _begin(
+    def _surface(self, post: Post) -> Surface:
+        return self.scene.office.surfaces[post.platform]
+
+    def _deed(
         self, verb: str, text: str = "", on: Post | None = None, answer: Answer | None = None
     ) -> Deed:
-        deed = Deed(self.member.name, verb, time.time(), None, text, self.thread, on, answer)
+        return Deed(self.member.name, verb, time.time(), None, text, self.thread, on, answer)
+
+    def _begin(self, deed: Deed) -> Deed:
+        deed.at = time.time()
         self.scene.case.deeds.append(deed)
         return deed
 
     async def _write_in_thread(self, deed: Deed) -> asyncio.Task[None]:
-        place = self.scene.threads[self.thread]
-        message = await self._slack.say(
-            self.member.id, place.channel, deed.text, place.root, raw=True, deliver=False
-        )
-        if not place.direct:
-            place.root = place.root or message.ts
-        return self.scene.deliver(message, deed)
+        delivery = await self.scene.threads[self.thread].write(self.member, deed.text)
+        return self.scene.deliver(self.scene.case.platform, delivery, self._begin(deed))
 
-    async def _until_acknowledged(self, deed: Deed, attempt: Callable[[], Awaitable[bool]]) -> None:
-        deadline = time.monotonic() + self.scene.patience
-        while not await attempt():
+    async def _press(self, deed: Deed, on: Post, button: str, typed: str = "") -> Deed:
+        scene, surface = self.scene, self._surface(on)
+        # A timer may have taken the button away since they read the post.
+        attempt = await scene.until(
+            f"a button to {button}", lambda: surface.press(self.member, on, button, typed)
+        )
+        deed.by_api = surface is scene.office.api
+        self._begin(deed)
+        deadline = time.monotonic() + scene.patience
+        while (heard := await attempt()) in (Heard.NOTHING, Heard.MAYBE):
+            if heard is Heard.MAYBE:
+                scene.case.deeds.append(replace(deed))
             if time.monotonic() > deadline:
                 raise GaveUp(f"the acknowledgement of {deed}")
             await asyncio.sleep(TRY_AGAIN_AFTER)
-        deed.acknowledged = time.time()
+        deed.acknowledged, deed.refused = time.time(), heard is not Heard.TAKEN
+        if heard is Heard.IN_THE_FORM:
+            scene.case.deeds.remove(deed)
+        return deed
 
 
 class Customer(Person):
-    """In one thread, or in their direct messages."""
+    """In one thread, in their direct messages, or in one ticket of the API."""
 
     def __init__(self, scene: Scene, *, in_public: bool = False) -> None:
         super().__init__(scene, scene.customer, len(scene.threads))
-        places = [*SUPPORT_CHANNELS, *([] if in_public else [self._slack.dm(self.member.id)])]
-        # In one channel, a second top-level message would join the ticket of the first.
-        unused = [place for place in places if all(t.channel != place for t in scene.threads)]
-        channel = scene.pick(f"channel {self.thread}", unused)
-        scene.threads.append(Thread(channel, direct=channel not in SUPPORT_CHANNELS))
+        scene.open_thread(in_public=in_public)
 
     async def write(self, text: str, answer: Answer, on: Post | None = None) -> Deed:
-        """Without waiting: Slack shows a message at once, whether or not Baton has it."""
-        deed = self._begin("message", text, on, answer)
+        """Without waiting: a chat shows a message at once, whether or not Baton has it."""
+        deed = self._deed("message", text, on, answer)
         await self._write_in_thread(deed)
         return deed
 
@@ -105,61 +98,55 @@ class Customer(Person):
         presses = [self.press(question, "confirm", news) for _ in range(1 + (how == "double"))]
         return (await together(*presses))[0]
 
-    async def rate(self, farewell: Post, score: str) -> Deed:
-        button = f"rate:{SCORES.index(score)}"
-        message = await self._offering(farewell, button)
-        is_first = all(deed.on != farewell for deed in self.scene.case.deeds)
-        sorry = Answer(("rating.sorry",)) if score == "poor" and is_first else None
-        return await self._click(self._begin("rate", score, farewell, sorry), message, button)
+    async def rate(self, farewell: Post, score: str, *, again: bool = False) -> Deed:
+        sorry = Answer(("rating.sorry",)) if score == "poor" and not again else None
+        deed = self._deed("rate", score, farewell, sorry)
+        return await self._press(deed, farewell, f"rate:{SCORES.index(score)}")
 
 
 class Colleague(Person):
+    """Some work in the back office, and take a card's decisions through the API."""
+
     def __init__(self, scene: Scene, number: int, thread: int = 0) -> None:
         super().__init__(scene, scene.team[number], thread)
+        in_back_office = scene.pick("in the back office", (0, 1, 1, None, None)) == number
+        self.api = scene.office.api if in_back_office else None
 
     async def fill_in(self, card: Card, verb: str, text: str, answer: Answer | None = None) -> Deed:
         """Press a button that opens a form, and submit that."""
-        message = await self._offering(card.post, verb)
-        deed, user = self._begin(verb, text, card.post, answer), self.member.id
-
-        async def attempt() -> bool:
-            if self._slack.modal(user) is None:
-                pressed_at = time.time()
-                await self._slack.click(user, message, verb)
-                if self._slack.modal(user) is None:
-                    told = [w for w in self.scene.whispers(self.member) if w.at > pressed_at]
-                    return any(not says(whisper.text, "refusal.try_again") for whisper in told)
-            with suppress(NotAcknowledged):
-                refusal = await self._slack.submit(user, {TYPED: text})
-                if refusal:  # shown in the form, which leaves no trace in Slack
-                    self.scene.case.deeds.remove(deed)
-                return True
-            return False
-
-        await self._until_acknowledged(deed, attempt)
-        self._slack.close_modal(user)
-        return deed
+        return await self._press(self._deed(verb, text, card.post, answer), card.post, verb, text)
 
     async def step_in(self, text: str) -> Deed:
         """Answer in the customer's own thread, and return once Baton has acknowledged that."""
-        deed = self._begin("step_in", text)
+        deed = self._deed("step_in", text)
         await asyncio.shield(await self._write_in_thread(deed))
         return deed
 
     async def talk_privately(self, card: Card, text: str) -> None:
-        await self._write_under(card, text, self._begin("note", text))
+        await self._write_under(card, text, self._deed("note", text))
 
     async def reply_by_command(self, card: Card, text: str, answer: Answer) -> Deed:
-        deed = self._begin("reply_command", text, answer=answer)
-        await self._write_under(card, f"<@{self._slack.bot_user_id}> reply {text}", deed)
+        deed = self._deed("reply_command", text, answer=answer)
+        await self._write_under(card, f"reply {text}", deed, to_bot=True)
         return deed
 
-    async def _write_under(self, card: Card, typed: str, deed: Deed) -> None:
-        root = self.scene.observer.message(card.post).ts
-        message = await self._slack.say(
-            self.member.id, STAFF_CHANNEL, typed, root, raw=True, deliver=False
-        )
-        self.scene.deliver(message, deed)
+    def _surface(self, post: Post) -> Surface:
+        return self.api or super()._surface(post)
+
+    async def _write_under(
+        self, card: Card, typed: str, deed: Deed, *, to_bot: bool = False
+    ) -> None:
+        scene, platform = self.scene, card.post.platform
+        chat = scene.office.chats[platform]
+        if not chat.knows_every_copy:
+            # They write where the transcript is, which shows the copy whose thread Baton hears.
+            await scene.until(
+                "the transcript under the card",
+                lambda: any(now.notes for now in scene.cards if now.post.id == card.post.id),
+            )
+        root = chat.observer.message(card.post).ts
+        _, delivery = await chat.say(self.member, chat.staff, typed, root, to_bot=to_bot)
+        scene.deliver(platform, delivery, self._begin(deed))
 
 
 async def together(*doings: Awaitable[Deed]) -> list[Deed]:

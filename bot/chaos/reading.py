@@ -50,6 +50,11 @@ TOO_LATE = ("reply.stray_yes", "reply.unchanged")  # for a yes or a no to an exp
 NOTICES = (*NEWS, *HOLDING[1:], *HANDED_OVER, *TO_A_WITHDRAWAL, *FROM_STAFF, "idle.nudge")
 ORDER_STATUS = _keys("status", "pending shipped delivered delivered_on cancelled")
 REFUND_STATUS = _keys("refund_status")
+# Why a press did not count. A ticket's status answers one that it has overtaken.
+_REFUSALS = (
+    *_keys("refusal"),
+    *_keys("ticket", "open waiting_customer waiting_approval waiting_staff with_staff resolved"),
+)
 OTHER = "other"  # such as a passage from a help article
 _KINDS = (
     *(*HOLDING, *NOTICES, *QUESTIONS, "outcome.denied", *ORDER_STATUS, *REFUND_STATUS),
@@ -111,8 +116,16 @@ def request_in(text: str, form: Literal["name", "question", "done"]) -> Request 
 
 def is_about(post: Post, question: Post) -> bool:
     """It names the request of that question. A name leaves out the address."""
+    return asks_about(question, post.text)
+
+
+def asks_about(question: Post, name: str) -> bool:
     asked = request_in(question.text, "question")
-    return asked is not None and request_in(post.text, "name") == replace(asked, address=None)
+    return asked is not None and request_in(name, "name") == replace(asked, address=None)
+
+
+def is_refusal(text: str) -> bool:
+    return any(_pattern(key, ()).match(line) for line in text.splitlines()[:2] for key in _REFUSALS)
 
 
 def money(shown: str) -> Decimal:
@@ -133,6 +146,10 @@ def _state(title: str) -> str:
 def state_of(card: Card) -> str:
     """The key of its heading, such as approval_title.done."""
     return _state(card.post.text.partition("\n")[0])
+
+
+def ticket_on(card: Card) -> str:
+    return card.post.text.partition(" · ")[0]
 
 
 def is_handover(card: Card) -> bool:

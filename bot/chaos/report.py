@@ -3,7 +3,7 @@
 import asyncio
 import time
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from rich import box
 from rich.console import Console
@@ -15,7 +15,7 @@ from bot.chaos.checks.voice import crossings
 from bot.chaos.evidence import breaches
 from bot.chaos.plan import Plan
 from bot.chaos.reading import kind_of
-from bot.chaos.records import Records
+from bot.chaos.records import PLATFORMS, Records
 from bot.chaos.run import Outcome, Status
 
 BREACHES_SHOWN = 10
@@ -46,8 +46,10 @@ async def show_progress(console: Console, plan: Plan, status: Status) -> None:
 
 def print_figures(console: Console, plan: Plan, outcome: Outcome) -> None:
     struck = Counter(name for _, name, _ in outcome.struck)
-    faults = [(fault.name, struck[fault.name]) for fault in plan.faults]
+    faults = [(fault.name, struck[fault.name]) for fault in plan.faults_in_play]
     console.print(_table(("Fault", "Injected"), [*faults, ("In all", struck.total())]))
+    headings = ("Platform", "Conversations", "Cards", "Staff's presses")
+    console.print(_table(headings, _by_platform(plan, outcome.records)))
     promises = [
         (finding.promise.says, finding.checked, f"{len(finding.breaches):,} {finding.promise.name}")
         for finding in outcome.findings
@@ -69,12 +71,29 @@ def print_figures(console: Console, plan: Plan, outcome: Outcome) -> None:
     )
 
 
+def _by_platform(plan: Plan, records: Records) -> Iterator[tuple[str, int, int, int]]:
+    cases = records.cases[: plan.conversations]
+    conversations = Counter(case.platform for case in cases)
+    cards = Counter(card.post.platform for case in cases for card in case.cards)
+    presses = Counter(
+        "api" if deed.by_api else deed.on.platform
+        for case in cases
+        for deed in case.deeds
+        if deed.on and deed.by != case.customer
+    )
+    for name in plan.in_use:
+        yield PLATFORMS[name], conversations[name], cards[name], presses[name]
+
+
 def _apart(records: Records) -> dict[str, int]:
     to_customers = [post for case in records.cases for post in case.posts]
     cards = [*records.alerts, *(card for case in records.cases for card in case.cards)]
     to_staff = [post for card in cards for post in (card.post, *card.notes)]
+    to_staff += [post for case in records.cases for post in (*case.poor_ratings, *case.whispers)]
+    copies = Counter(post.platform for post in (*to_customers, *to_staff) for _ in post.again)
     return {
-        "Second copies of a Slack post": sum(p.copies - 1 for p in (*to_customers, *to_staff)),
+        "Second copies of a Slack post": copies["slack"],
+        "Second copies of a Teams post whose answer was lost": copies["teams"],
         "Replies already on their way when staff stepped in": crossings(records),
         "Handovers because of a fault": sum(kind_of(p.text) in FOR_A_FAULT for p in to_customers),
         "Warnings left out because their time was up": overtaken(records),
@@ -83,9 +102,10 @@ def _apart(records: Records) -> dict[str, int]:
 
 
 def _table(headings: Sequence[str], rows: Iterable[Sequence[str | int]]) -> Table:
-    table = Table(box=box.SIMPLE_HEAD)
+    table, rows = Table(box=box.SIMPLE_HEAD), list(rows)
     for position, heading in enumerate(headings):
-        table.add_column(heading, justify="right" if position == 1 else "left")
+        is_count = all(isinstance(row[position], int) for row in rows)
+        table.add_column(heading, justify="right" if is_count else "left")
     for row in rows:
         table.add_row(*(f"{cell:,}" if isinstance(cell, int) else cell for cell in row))
     return table

@@ -8,12 +8,10 @@ from pathlib import Path
 from bot.chaos import steps, stories
 from bot.chaos.checks import Finding, judge
 from bot.chaos.fleet import Fleet, running_fleet
-from bot.chaos.observer import Observer
-from bot.chaos.office import STAFF_CHANNEL, Office
+from bot.chaos.office import Office
 from bot.chaos.people import Colleague
 from bot.chaos.plan import Plan
-from bot.chaos.reading import says
-from bot.chaos.records import Answer, Case, Records
+from bot.chaos.records import Answer, Case, Platform, Records
 from bot.chaos.scene import GaveUp, HandedOver, Lapsed, Scene
 from bot.chaos.storm import Storm
 from bot.chaos.timing import until
@@ -46,12 +44,13 @@ class Outcome:
 async def run(plan: Plan, folder: Path, status: Status) -> Outcome:
     began = time.monotonic()
     # Twice the teams that can be busy, so that each has a rest for late news to reach it.
-    office = Office(customers=plan.conversations + 1, teams=2 * plan.at_once)
+    customers = plan.conversations + len(plan.platforms)
+    office = Office(customers, min(2 * plan.at_once, customers), plan.in_use)
     async with office.open(), running_fleet(plan, office, folder) as fleet:
-        storm = Storm(plan, fleet)
-        office.shop.intercept, office.slack.intercept = storm.at_the_shop, storm.at_slack
+        storm = Storm(plan, fleet, office.halts)
+        office.meet(storm.at_the_shop, storm.at_a_platform)
         status.struck = storm.struck
-        performance = Performance(plan, office, Observer(office.slack), fleet, storm, status)
+        performance = Performance(plan, office, fleet, storm, status)
         await performance.play()
         records, findings = await performance.judge_when_quiet()
     return Outcome(records, findings, storm.struck, time.monotonic() - began)
@@ -61,7 +60,6 @@ async def run(plan: Plan, folder: Path, status: Status) -> Outcome:
 class Performance:
     plan: Plan
     office: Office
-    observer: Observer
     fleet: Fleet
     storm: Storm
     status: Status
@@ -74,40 +72,44 @@ class Performance:
             raging = group.create_task(self.storm.rage())
             # A short run is spread out, so that it meets a whole round of blows.
             blows_each = len(plan.deck) / plan.conversations
-            for story in plan.scripts:
+            for story, platform in plan.scripts:
                 await until(lambda: len(self.scenes) - status.finished < plan.at_once)
-                group.create_task(self._play(story, await self._scene(story, group)))
+                group.create_task(self._play(story, await self._scene(story, platform, group)))
                 await asyncio.sleep(blows_each * plan.between_blows)
                 await until(lambda: self.storm.dealt >= round(blows_each * len(self.scenes)))
             await until(lambda: status.finished == plan.conversations, TAIL)
             raging.cancel()
             status.phase = "Letting Baton finish, with no more faults"
             await until(lambda: all(p.is_up for p in self.fleet.processes), plan.patience)
-            # One more customer shows that Baton has recovered, and that the shop is back.
-            await self._play(stories.status, await self._scene(stories.status, group))
+            # One more customer on each shows that Baton has recovered, and that the shop is back.
+            for platform in plan.platforms:
+                last = await self._scene(stories.status, platform, group)
+                group.create_task(self._play(stories.status, last))
 
     async def judge_when_quiet(self) -> tuple[Records, list[Finding]]:
         """Late repeats need the time to show, and what is only unfinished the time to finish."""
         deadline = time.monotonic() + self.plan.patience
         while True:
-            before = self._activity()
+            before = self.office.activity()
             await asyncio.sleep(self.plan.quiet)
-            records = self._records()
+            records = await self._records()
             findings = judge(records)
             broken = [finding.promise for finding in findings if finding.breaches]
             unfinished = broken and all(promise.may_mend for promise in broken)
-            if (self._activity() == before and not unfinished) or time.monotonic() > deadline:
+            is_quiet = self.office.activity() == before
+            if (is_quiet and not unfinished) or time.monotonic() > deadline:
                 return records, findings
 
-    async def _scene(self, story: stories.Story, group: asyncio.TaskGroup) -> Scene:
+    async def _scene(
+        self, story: stories.Story, platform: Platform, group: asyncio.TaskGroup
+    ) -> Scene:
         team, customer = await self.office.free_teams.get(), self.office.customers[len(self.scenes)]
         scene = Scene(
             seed=self.plan.seed,
-            case=Case(len(self.scenes) + 1, story.__name__, customer.name),
+            case=Case(len(self.scenes) + 1, story.__name__, customer.name, platform=platform),
             customer=customer,
             team=team,
             office=self.office,
-            observer=self.observer,
             at_delivery=self.storm.at_delivery,
             background=group,
             patience=self.plan.patience,
@@ -130,27 +132,25 @@ class Performance:
         self.status.finished += 1
         self.office.free_teams.put_nowait(scene.team)
 
-    def _activity(self) -> tuple[int, int]:
-        """Idle tickets go on being nudged and closed, and the run need not see the last of them."""
-        texts = (call.params.get("text", "") for call in self.office.slack.calls)
-        calls = sum(not (says(text, "idle.nudge") or says(text, "idle.closed")) for text in texts)
-        return calls, len(self.office.shop.writes)
-
-    def _records(self) -> Records:
+    async def _records(self) -> Records:
+        office, taken_at = self.office, time.time()
         cases = [self._case(scene) for scene in self.scenes]
         in_a_thread = {post.id for case in cases for post in case.posts}
-        public = [
-            message
-            for message in self.office.slack.all_messages()
-            if message.channel != STAFF_CHANNEL and not message.only_for
-        ]
+        shown = (p for chat in office.chats.values() for p in chat.observer.shown_to_customers())
+        strays, alerts = [post for post in shown if post.id not in in_a_thread], office.cards(None)
+        if office.api:  # last, as a customer is told before staff are told that they were
+            strays += await office.api.read_all()
+            for case, scene in zip(cases, self.scenes, strict=True):
+                if case.platform == "api":
+                    case.threads = [thread.posts() for thread in scene.threads]
         return Records(
             cases=cases,
             daily_cap=self.plan.daily_cap,
             timers=self.plan.timers,
-            until=time.time(),
-            strays=[post for post in self.observer.posts(public) if post.id not in in_a_thread],
-            alerts=self.observer.cards(None),
+            until=taken_at,
+            strays=strays,
+            alerts=alerts,
+            errors=office.api.client.errors if office.api else [],
             pauses=[pause for worker in self.fleet.workers for pause in worker.pauses],
             crashes=[
                 *(crash for process in self.fleet.processes for crash in process.crashes),
@@ -162,19 +162,17 @@ class Performance:
         successors = (s for s in self.scenes[scene.case.number :] if s.team is scene.team)
         team_moved_on = next((successor.began for successor in successors), time.time())
         to_staff = [w for member in scene.team for w in scene.whispers(member)]
-        threads = [scene.posts(number) for number in range(len(scene.threads))]
-        marks = [self.observer.message(thread[0]).metadata for thread in threads if thread]
         return replace(
             scene.case,
-            threads=threads,
+            threads=[thread.posts() for thread in scene.threads],
             cards=scene.cards,
-            poor_ratings=self.observer.poor_ratings(scene.customer.name),
+            poor_ratings=self.office.poor_ratings(scene.customer),
             whispers=[
                 *scene.whispers(scene.customer),
                 *(w for w in to_staff if w.at < team_moved_on),
             ],
             writes=[write for write in self.office.shop.writes if write.order in scene.case.orders],
-            known_as=[mark["event_payload"]["conversation"] for mark in marks if mark],
+            known_as=[thread.known_as for thread in scene.threads if thread.known_as],
         )
 
 

@@ -9,12 +9,13 @@ from random import Random
 from typing import TypeVar
 
 from bot.chaos.faults import EventFault
-from bot.chaos.observer import Observer
 from bot.chaos.office import Office
+from bot.chaos.platforms.chat import Thread
+from bot.chaos.platforms.surface import Delivery, Line
 from bot.chaos.reading import EXPIRED, closed_by_baton, is_handover, kind_of
-from bot.chaos.records import Card, Case, Deed, Order, Post
+from bot.chaos.records import Card, Case, Deed, Order, Platform, Post
 from bot.chaos.timing import LOOK_EVERY, Timers
-from bot.sandbox import Member, Message
+from bot.sandbox import Member
 
 T = TypeVar("T")
 TRY_AGAIN_AFTER = 0.7
@@ -34,27 +35,19 @@ class Lapsed(Exception):
 
 
 @dataclass
-class Thread:
-    channel: str
-    direct: bool
-    root: str | None = None
-
-
-@dataclass
 class Scene:
     seed: int
     case: Case
     customer: Member
     team: list[Member]
     office: Office
-    observer: Observer
-    at_delivery: Callable[[str], list[EventFault]]
+    at_delivery: Callable[[Platform, str], list[EventFault]]
     background: asyncio.TaskGroup
     patience: float
     timers: Timers
     expects_handover: bool = False
     expects_to_lapse: bool = False
-    threads: list[Thread] = field(default_factory=list)
+    threads: list[Line] = field(default_factory=list)
     began: float = field(default_factory=time.time)
 
     def pick(self, what: str, options: Sequence[T]) -> T:
@@ -75,17 +68,26 @@ class Scene:
             if write.order in self.case.orders and write.status == "pending":
                 self.office.shop.settle(write, status)
 
+    def open_thread(self, *, in_public: bool) -> None:
+        if self.office.api and self.case.platform == "api":
+            self.threads.append(self.office.api.ticket(self.customer))
+            return
+        chat = self.office.chats[self.case.platform]
+        places = [*chat.support, *([] if in_public else [chat.observer.app.dm(self.customer.id)])]
+        # In one channel, a second top-level message would join the ticket of the first.
+        used = [thread.channel for thread in self.threads if isinstance(thread, Thread)]
+        unused = [place for place in places if place not in used]
+        self.threads.append(Thread(chat, self.pick(f"channel {len(self.threads)}", unused)))
+
     def posts(self, thread: int) -> list[Post]:
-        place = self.threads[thread]
-        has_begun = place.direct or place.root
-        return self.observer.thread(place.channel, place.root) if has_begun else []
+        return self.threads[thread].posts()
 
     @property
     def cards(self) -> list[Card]:
-        return self.observer.cards(self.customer.email)
+        return self.office.cards(self.customer.email)
 
     def whispers(self, person: Member) -> list[Post]:
-        return [post for post in self.observer.whispers(person.id) if post.at > self.began]
+        return [post for post in self.office.whispers(person) if post.at > self.began]
 
     async def until(self, what: str, found: Callable[[], T | None]) -> T:
         deadline = time.monotonic() + self.patience
@@ -104,17 +106,15 @@ class Scene:
         expired = any(kind_of(post.text) == EXPIRED for post in posts)
         return expired or any(map(closed_by_baton, self.cards))
 
-    def deliver(self, message: Message, deed: Deed) -> asyncio.Task[None]:
-        """As Slack does: again and again until it is acknowledged, and sometimes after that."""
-        faults = self.at_delivery(f"conversation {self.case.number}: {deed.text}")
+    def deliver(self, platform: Platform, delivery: Delivery, deed: Deed) -> asyncio.Task[None]:
+        """Again and again until it is acknowledged, and sometimes after that."""
+        faults = self.at_delivery(platform, f"conversation {self.case.number}: {deed.text}")
         effects = {fault.effect for fault in faults}
 
         async def until_acknowledged(delay: float, *, as_mention: bool = False) -> None:
             await asyncio.sleep(delay)
             deadline, retry = time.monotonic() + self.patience, 0
-            while (
-                await self.office.slack.deliver(message, retry=retry, as_mention=as_mention) != 200
-            ):
+            while not await delivery(retry, as_mention=as_mention):
                 if time.monotonic() > deadline:
                     self.case.gave_up_on = f"the acknowledgement of {deed}"
                     return

@@ -1,6 +1,7 @@
 """The passages that stories share."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
@@ -103,10 +104,18 @@ async def approve(scene: Scene, card: Card) -> Deed:
 async def race(scene: Scene, card: Card, *verbs: str) -> None:
     """Colleagues press at the same moment, and all but one wait to be told who was first."""
     staff = [Colleague(scene, number) for number in range(len(verbs))]
-    deeds = await together(*(c.press(card.post, v) for c, v in zip(staff, verbs, strict=True)))
+    began = time.time()
+
+    async def press(colleague: Colleague, verb: str) -> Deed:
+        # The back office reads the ticket first, and would always lose.
+        if not colleague.api and any(rival.api for rival in staff):
+            await hesitate(scene, "racing the API")
+        return await colleague.press(card.post, verb)
+
+    await together(*map(press, staff, verbs))
 
     def losers_are_told() -> bool:
-        told = [any(post.at > deeds[0].at for post in scene.whispers(c.member)) for c in staff]
+        told = [any(post.at > began for post in scene.whispers(c.member)) for c in staff]
         return told.count(False) <= 1
 
     await scene.until("the slower colleagues to be told who was first", losers_are_told)

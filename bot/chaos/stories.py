@@ -224,6 +224,8 @@ async def step_in_at_a_refund(scene: Scene) -> None:
     await steps.give_back(scene, "resolve")
 
 
+# The API has no thread for staff to answer in.
+IN_A_CHAT: tuple[Story, ...] = (staff_step_in, step_in_at_a_refund)
 SLOW: tuple[Story, ...] = (
     timer_stories.first_response_deadline,
     timer_stories.approval_deadline,

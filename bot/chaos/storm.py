@@ -5,22 +5,26 @@ import signal
 import time
 from random import Random
 
+from bot.chaos.callers import CALLER
 from bot.chaos.faults import AnyFault, Blow, CallFault, EventFault
 from bot.chaos.fleet import Fleet
-from bot.chaos.office import CALLER
 from bot.chaos.plan import Plan
 from bot.chaos.processes import Process
+from bot.chaos.records import Halt, Platform
 from bot.chaos.timing import until
-from bot.sandbox import Fault, ServerError
+from bot.sandbox import Fault, LostReply, ServerError
 from bot.sandbox.model import Json
 
 
 class Storm:
-    def __init__(self, plan: Plan, fleet: Fleet) -> None:
+    def __init__(self, plan: Plan, fleet: Fleet, halts: list[Halt]) -> None:
+        """It adds to `halts` as it kills and pauses."""
         self.struck: list[tuple[float, str, str]] = []  # when, which fault, and what it befell
         self.dealt = 0  # blows, whether or not an aimed one has struck yet
         self._plan = plan
         self._fleet = fleet
+        self._halts = halts
+        self._faults = plan.faults_in_play
         self._raging = False
         self._dice: dict[str, Random] = {}
         self._aimed: dict[Blow, float] = {}
@@ -53,17 +57,17 @@ class Storm:
             return ServerError()
         return self._at_call(call, params.get("order_id") or params.get("key"))
 
-    async def at_slack(self, call: str, params: Json) -> Fault | None:
-        return self._at_call(call, params.get("thread_ts") or params.get("channel"))
+    async def at_a_platform(self, call: str, params: Json) -> Fault | None:
+        subject = params.get("thread_ts") or params.get("thread") or params.get("channel")
+        return self._at_call(call, subject)
 
-    def at_delivery(self, message: str) -> list[EventFault]:
+    def at_delivery(self, platform: Platform, message: str) -> list[EventFault]:
         """`message` names it in a way that is the same in every run."""
         if not self._raging:
             return []
         dice = Random(f"{self._plan.seed} {message}")
-        faults = [
-            f for f in self._plan.faults if isinstance(f, EventFault) and dice.random() < f.chance
-        ]
+        own = (f for f in self._faults if isinstance(f, EventFault) and f.platform == platform)
+        faults = [fault for fault in own if dice.random() < fault.chance]
         for fault in faults:
             self._note(fault, message)
         return faults
@@ -71,14 +75,17 @@ class Storm:
     def _at_call(self, call: str, subject: object) -> Fault | None:
         if not self._raging:
             return None
-        caller = next((w for w in self._fleet.workers if w.name == CALLER.get() and w.is_up), None)
-        if caller and (blow := next((b for b in self._aimed if call in b.aimed_at), None)):
-            self._strike(blow, caller, self._aimed.pop(blow), f" at {call} {subject}")
-            return None
+        if blow := next((blow for blow in self._aimed if call in blow.aimed_at), None):
+            listens = blow.target == "listener"
+            name = self._fleet.listener.name if listens else CALLER.get()
+            able = [self._fleet.listener] if listens else self._fleet.workers
+            if victim := next((p for p in able if p.name == name and p.is_up), None):
+                self._strike(blow, victim, self._aimed.pop(blow), f" at {call} {subject}")
+                return LostReply() if listens else None  # its answer dies with it
         if call not in self._dice:
             self._dice[call] = Random(f"{self._plan.seed} {call}")
         roll = self._dice[call].random()
-        for fault in self._plan.faults:
+        for fault in self._faults:
             if isinstance(fault, CallFault) and call in fault.calls:
                 roll -= fault.chance
                 if roll < 0:
@@ -99,6 +106,8 @@ class Storm:
             process.pause(seconds)
         else:
             process.end(signal.SIGTERM if blow.effect == "stop" else signal.SIGKILL, seconds)
+        if blow.effect != "stop":  # which lets it finish what it is doing
+            self._halts.append(Halt(process.name, time.time(), time.time() + seconds))
         self._note(blow, f"{process.name}{where}, for {seconds:.1f} s")
 
     def _note(self, fault: AnyFault, befell: str) -> None:

@@ -67,7 +67,7 @@ async def nudged(scene: Scene) -> None:
         await customer.ask(*steps.about_help(scene))
     last = scene.case.deeds[-1]
     nudge = await scene.until("a nudge", lambda: customer.answer_to(last, Answer(("idle.nudge",))))
-    if nudge.closed:
+    if not nudge.buttons:  # it has closed already, or the API shows it
         return
     solved = await customer.press(nudge, "solved", Answer(("idle.closed",)))
     await scene.until(
@@ -143,7 +143,7 @@ async def _rate(customer: Customer, farewell: Post) -> None:
         return
     score = scene.pick(f"score {turn}", ("good", "poor", "poor"))
     clicks = scene.pick(f"clicks {turn}", (1, 2))
-    deed, *_ = await together(*(customer.rate(farewell, score) for _ in range(clicks)))
+    deed, *_ = await together(*(customer.rate(farewell, score, again=n > 0) for n in range(clicks)))
     await scene.until(
         f"{deed} to be shown",
         lambda: any(p.id == farewell.id and not p.buttons for p in scene.posts(customer.thread)),

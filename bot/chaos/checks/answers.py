@@ -14,11 +14,14 @@ from bot.chaos.reading import (
     TOO_LATE,
     fits,
     is_about,
+    is_handover,
     kind_of,
+    request_on,
     says,
+    ticket_on,
     times_quoted,
 )
-from bot.chaos.records import WRITTEN, Answer, Case, Deed, Post, Records
+from bot.chaos.records import WRITTEN, Answer, Card, Case, Deed, Post, Records
 
 SHOWN_AS = {"approve": "act.approve", "edit": "act.edit", "reject": "act.reject"}
 
@@ -61,7 +64,7 @@ def _dealt_with(case: Case, deed: Deed) -> bool:
     if any(says(c.post.text, "summary.set_aside") for c in case.cards if c.post.at > deed.at):
         return True  # it kept failing, and staff have it
     if deed.verb == "rate" and deed.answer is None:
-        return any(says(post.text, "rating.given") for post in case.posts if post.id == deed.on.id)
+        return any(_is_rated(post) for post in case.posts if post.id == deed.on.id)
     card = next((card for card in case.cards if card.post.id == deed.on.id), None)
     if card and deed.verb == "take_over":
         return any(says(note.text, "handover.how_to_reply", name=deed.by) for note in card.notes)
@@ -70,6 +73,13 @@ def _dealt_with(case: Case, deed: Deed) -> bool:
         overtaken = says(card.post.text, "act.withdraw") or says(card.post.text, "act.replace")
         return bool(overtaken or says(card.post.text, SHOWN_AS[deed.verb], name=deed.by))
     return False
+
+
+def _is_rated(farewell: Post) -> bool:
+    """The API changes no message. It stops asking."""
+    if farewell.platform == "api":
+        return not farewell.buttons
+    return bool(says(farewell.text, "rating.given"))
 
 
 def repeated(records: Records) -> Iterator[Verdict]:
@@ -100,10 +110,28 @@ def repeated(records: Records) -> Iterator[Verdict]:
             for words, times in written.items():
                 if quoted := times_quoted(card, words):
                     yield verdict(case, quoted <= times, f"passed to staff again: {words!r}")
+        yield from _repeated_to_staff(case)
+
+
+def _repeated_to_staff(case: Case) -> Iterator[Verdict]:
+    for position, card in enumerate(case.cards):
+        again = any(_doubles(card, earlier) for earlier in case.cards[:position])
+        yield verdict(case, not again, f"a second card for the same thing on {ticket_on(card)}")
+        for before, note in pairwise(card.notes):
+            # A write may fall into doubt twice, with nothing to say in between.
+            if note.text == before.text and not says(note.text, "approval_news.unsure"):
+                yield Verdict(case, f"said again under a card: {note.text!r}")
+
+
+def _doubles(card: Card, earlier: Card) -> bool:
+    """A ticket has one handover at a time, and no story asks for the same write twice."""
+    if ticket_on(card) != ticket_on(earlier) or request_on(card) != request_on(earlier):
+        return False
+    return not is_handover(card) or bool(earlier.post.buttons)
 
 
 def out_of_order(records: Records) -> Iterator[Verdict]:
-    """A message that Slack delivered late, or that waited for the shop, may be overtaken."""
+    """A message that was delivered late, or that waited for the shop, may be overtaken."""
     for case in records.cases:
         if any(kind_of(post.text) in HOLDING for post in case.posts):
             continue

@@ -19,7 +19,7 @@ class Timer:
     fired: Sequence[Post]
     earliest: float  # NEVER, if nothing started it or it was stopped in time
     owed_from: float = NEVER
-    answered: float = NEVER  # when Slack showed that it was no longer needed
+    answered: float = NEVER  # when it was shown that it was no longer needed
     warns_of: "Timer | None" = None  # a warning is left out once that is due as well
 
 

@@ -120,8 +120,8 @@ def confirmations(case: Case, timers: Timers) -> Iterator[Timer]:
 
 
 def _activity(case: Case) -> list[Deed]:
-    """A form may be refused before it reaches the ticket."""
-    return [deed for deed in case.deeds if deed.verb not in ("edit", "reply")]
+    """A press may be refused before it reaches the ticket, as may a form in its dialog."""
+    return [d for d in case.deeds if not d.refused and d.verb not in ("edit", "reply")]
 
 
 def _is_placed(case: Case, deed: Deed) -> bool:

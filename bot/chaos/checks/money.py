@@ -114,7 +114,8 @@ def untold(records: Records) -> Iterator[Verdict]:
 def unbacked(records: Records) -> Iterator[Verdict]:
     for case in records.cases:
         for post in case.posts:
-            made = [w for w in case.writes if w.status == "succeeded" and w.settled < post.at]
+            shown = max(post.at, post.read)
+            made = [w for w in case.writes if w.status == "succeeded" and w.settled < shown]
             if request_in(post.text, "done"):
                 backed = any(_is_receipt(post, write) for write in made)
             elif issued := says(post.text, "refund_status.issued"):

@@ -18,8 +18,8 @@ def stuck(records: Records) -> Iterator[Verdict]:
     for alert in records.alerts:
         is_over = says(alert.post.text, "alert.outage_over_title")
         yield verdict(None, is_over, f"staff are left with {alert.post.text!r}")
-    for crash in records.crashes:
-        yield Verdict(None, crash)
+    for failure in (*records.crashes, *records.errors):
+        yield Verdict(None, failure)
 
 
 def _waits(case: Case) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Each resolution asks for one rating, and each poor rating reaches staff once."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bot.chaos.checks.answers import paired
 from bot.chaos.checks.clocks import NEVER, Timer, stored
@@ -34,6 +35,10 @@ def poor_ratings(case: Case, _: Timers) -> Iterator[Timer]:
     """Of a double click, the first counts. What staff are shown is matched in order."""
     poor = [deed for deed in case.deeds if (deed.verb, deed.text) == ("rate", "poor")]
     rated = {deed.on.id: deed for deed in reversed(poor) if deed.on}
+    shown = case.poor_ratings
+    if len(shown) < len(rated):  # on Teams, the news of a second looks like a copy of the first
+        copies = (replace(p, at=p.again[-1]) for p in shown if p.platform == "teams" and p.again)
+        shown = [*shown, *copies]
     for number, deed in enumerate(sorted(rated.values(), key=lambda deed: deed.at)):
-        told = case.poor_ratings[number : number + 1]
+        told = shown[number : number + 1]
         yield Timer("the news of a poor rating", told, deed.at, owed_from=stored(deed))

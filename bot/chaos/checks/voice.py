@@ -10,7 +10,7 @@ from bot.chaos.records import Case, Post, Records
 
 TAKES_OVER = ("step_in", "take_over", "reply", "reply_command")
 GIVES_BACK = ("hand_back", "resolve")
-# A worker looks for a person and then posts, and no lock reaches into Slack. These bound the time
+# A worker looks for a person and then posts, and no lock reaches into a chat. These bound the time
 # from that look to the post's arrival: as a rule, and for a worker paused in between.
 ON_ITS_WAY = 2.0
 AFTER_A_PAUSE = 8.0
