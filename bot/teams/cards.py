@@ -1,5 +1,6 @@
 """Draws the desk's messages as plain text, or as Adaptive Cards."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -16,10 +17,13 @@ from handover.places import Place
 CARD = "application/vnd.microsoft.card.adaptive"
 FIELD = 700
 DATE_AGAIN_SECONDS = 600  # in a timeline
+# Microsoft's Agents Playground reads Markdown and HTML even in `plain` text, so Teams may too.
+_MARKUP = re.compile(r"[*_~`\[<>&#|\\\r\n]|^\s|^[-+=]|^\d+[.)]")
 
 
 def is_plain(content: Content) -> bool:
-    return content == Content(text=content.text, footer=content.footer)
+    has_markup = _MARKUP.search(content.text) or _MARKUP.search(content.footer)
+    return not has_markup and content == Content(text=content.text, footer=content.footer)
 
 
 def plain_message(content: Content) -> Json:

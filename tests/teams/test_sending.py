@@ -1,7 +1,11 @@
 """What Baton does when Teams is slow, busy or unwilling."""
 
 import asyncio
+from datetime import timedelta
 
+import pytest
+
+from bot.runtime import outbox
 from bot.sandbox import ApiError, Delay, LostReply, RateLimited, ServerError
 from bot.sandbox.model import BOT_USER_ID
 from bot.teams import adapter, clicks
@@ -9,6 +13,11 @@ from tests.platforms.chats import TEAMS_STAFF, TEAMS_SUPPORT
 from tests.support.office import ANA, GUEST, SAM
 
 QUESTION = "where is order 1002?"
+
+
+@pytest.fixture(autouse=True)
+def doubt_ends_at_once(monkeypatch):
+    monkeypatch.setattr(outbox, "SETTLED_AFTER", timedelta(0))
 
 
 def sends(desk, channel):

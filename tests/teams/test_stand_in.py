@@ -7,6 +7,7 @@ from microsoft_teams.api import ActivityTypeAdapter
 
 from bot.sandbox import Channel, LostReply, Member, Upload
 from bot.sandbox.errors import Refusal
+from bot.sandbox.model import BOT_USER_ID
 from bot.sandbox.teams import DOCUMENTED_RATES, HOME_TENANT, TeamsMessage, TeamsSandbox
 from bot.sandbox.teams.card_rules import check_card
 from bot.web import http_app
@@ -111,7 +112,7 @@ def test_what_is_shown_gives_away_text_that_teams_would_take_for_markup():
     typed = "**now** [here](https://example.com/x)"
 
     def seen(**content):
-        message = TeamsMessage(ROOM, "1", "ANA", **{"text": ""} | content)
+        message = TeamsMessage(ROOM, "1", BOT_USER_ID, **{"text": ""} | content)
         return message.shown, message.links
 
     rendered = ("now here", ["https://example.com/x"])
@@ -119,7 +120,7 @@ def test_what_is_shown_gives_away_text_that_teams_would_take_for_markup():
     assert seen(card=card({"type": "TextBlock", "text": typed})) == rendered
     facts = {"type": "FactSet", "facts": [{"title": "", "value": typed}]}
     assert seen(card=card(facts)) == rendered
-    assert seen(text=typed) == (typed, [])
+    assert seen(text=typed, text_format="plain") == rendered
     assert seen(card=card({"type": "RichTextBlock", "inlines": [typed]})) == (typed, [])
 
 

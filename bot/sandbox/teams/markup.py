@@ -53,10 +53,14 @@ def as_html(sent: str, tags: Iterable[str]) -> str:
 
 
 def read_message(text: str, text_format: str, tags: Iterable[str]) -> Reading:
+    """A bot's text. `plain` is read as Markdown too, as Microsoft's Agents Playground reads it."""
     text = _with_mentions(text, tags)
-    if text_format == "plain":
-        return Reading(text)
-    return _read_html(text if text_format == "xml" else _IN_MESSAGES.render(text))
+    drawn = text if text_format == "xml" else _IN_MESSAGES.render(text)
+    return _read_html(drawn.replace("</p>\n<p>", "\n\n"))
+
+
+def read_typed(text: str, tags: Iterable[str]) -> Reading:
+    return Reading(_with_mentions(text, tags))
 
 
 def read_block(text: str, tags: Iterable[str]) -> Reading:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from bot.sandbox.model import Json, Message
 from bot.sandbox.teams import cards
-from bot.sandbox.teams.markup import Reading, read_message
+from bot.sandbox.teams.markup import Reading, read_message, read_typed
 
 
 @dataclass(frozen=True)
@@ -45,5 +45,7 @@ class TeamsMessage(Message):
         return [target for reading in self._readings() for target in reading.links]
 
     def _readings(self) -> list[Reading]:
+        if not self.from_bot:
+            return [read_typed(self.text, self.mentions)]
         on_card = cards.readings(self.card, self.mentions) if self.card else ()
         return [read_message(self.text, self.text_format, self.mentions), *on_card]
