@@ -3,12 +3,14 @@
 Redis: a set of those who are away; a counter for each staff channel; a hash of linked addresses.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol
 
 from redis.asyncio import Redis
 
 from baton import keys
+from baton.errors import BatonError
 from baton.people import Person
 from handover.places import Place
 from tools.fence import Command
@@ -40,6 +42,15 @@ class People:
             return person.model_copy(update={"email": text(address), "linked": True})
         return person
 
+    async def reader(self, person_id: str) -> Person | None:
+        """Someone who asks to see tickets. None if no platform can say now who they are."""
+        with suppress(BatonError):
+            return await self.person(person_id, fresh=True)
+        with suppress(BatonError):  # a customer needs no roster to see their own
+            person = await self.person(person_id)
+            return None if person.is_staff else person
+        return None
+
     async def has_lost_link(self, person: Person) -> bool:
         """Staff have since corrected or removed the address that this record of them holds."""
         return person.linked and not person.has_address((await self.person(person.id)).email)
@@ -51,6 +62,12 @@ class People:
         await (self.redis.sadd if away else self.redis.srem)(keys.AWAY, person.id)
 
     async def next_on_duty(self, staff_channel: str | None, customer: Person) -> Person | None:
+        """A customer's handover does not wait for staff's platform: it joins the queue."""
+        with suppress(BatonError):
+            return await self._next_on_duty(staff_channel, customer)
+        return None
+
+    async def _next_on_duty(self, staff_channel: str | None, customer: Person) -> Person | None:
         away = set(map(text, await self.redis.smembers(keys.AWAY)))
         present = sorted({*await self.accounts.members(staff_channel)} - away)
         for _ in present:

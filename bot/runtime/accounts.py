@@ -12,6 +12,7 @@ from bot.runtime.platform import Misconfigured
 from handover.places import Place
 
 ADDRESSES_SECONDS = 600
+AWAY_SECONDS = 30  # so that not every message waits for the same time-out
 
 
 class Directory(Protocol):
@@ -37,6 +38,8 @@ class AllAccounts:
     _addresses: TTLCache[str, str] = field(
         default_factory=lambda: TTLCache(10_000, ADDRESSES_SECONDS)
     )
+    _rosters: dict[str, dict[str, str]] = field(default_factory=dict)  # addresses, by member
+    _away: TTLCache[str, bool] = field(default_factory=lambda: TTLCache(10, AWAY_SECONDS))
 
     async def person(self, person_id: str, *, fresh: bool = False) -> Person:
         platform = person_id.partition(":")[0]
@@ -49,12 +52,10 @@ class AllAccounts:
         others = [place for place in self.staff_channels if place.platform != platform]
         if not (others and await directory.is_ours(person_id)):
             return person
-        try:
-            return person.model_copy(update={"is_staff": await self._is_in(others, person, fresh)})
-        except (Unavailable, Misconfigured):
-            if fresh:
-                raise
-            return person  # customers are served while staff's platform is away
+        for place in others:
+            if await self._is_in(place, person, fresh):
+                return person.model_copy(update={"is_staff": True})
+        return person
 
     async def voices(self, thread: Place) -> list[str]:
         return await self.directories[thread.platform].voices(thread)
@@ -68,12 +69,31 @@ class AllAccounts:
         directory = self.directories.get(place.platform)
         return directory.address(place) if directory else None
 
-    async def _is_in(self, channels: Sequence[Place], person: Person, fresh: bool) -> bool:
-        for place in channels:
-            directory = self.directories[place.platform]
-            for member in await directory.members(place.channel):
-                if member not in self._addresses:
-                    self._addresses[member] = (await directory.person(member)).email or ""
-                if person.has_address(self._addresses.get(member)):
-                    return (await directory.person(member, fresh=fresh)).is_staff
+    async def _is_in(self, channel: Place, person: Person, fresh: bool) -> bool:
+        """While staff's platform is away its last word stands, so that customers are served.
+
+        That word never makes anyone staff for a `fresh` question, which may permit something.
+        """
+        directory = self.directories[channel.platform]
+        needs_reading = fresh and channel.channel not in self._rosters
+        if needs_reading or channel.platform not in self._away:
+            try:
+                self._rosters[channel.channel] = await self._roster(directory, channel.channel)
+            except (Unavailable, Misconfigured):
+                self._away[channel.platform] = True
+                if needs_reading:
+                    raise
+        for member, address in self._rosters.get(channel.channel, {}).items():
+            if person.has_address(address):
+                if channel.platform in self._away and not fresh:
+                    return True
+                return (await directory.person(member, fresh=fresh)).is_staff
         return False
+
+    async def _roster(self, directory: Directory, channel: str) -> dict[str, str]:
+        roster = {}
+        for member in await directory.members(channel):
+            if (address := self._addresses.get(member)) is None:
+                address = self._addresses[member] = (await directory.person(member)).email or ""
+            roster[member] = address
+        return roster

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from pydantic import ValidationError
 
-from baton.errors import Unavailable
+from baton.errors import BatonError
 from baton.people import Person
 from baton.wording import speaking
 from bot.runtime.adapter import Shared
@@ -78,7 +78,7 @@ class Clicks:
 
     async def _quickly(self, person_id: str) -> Person | None:
         """With no answer in time the click is stored all the same, since the desk checks it too."""
-        with suppress(Unavailable, TimeoutError):
+        with suppress(BatonError, TimeoutError):
             async with asyncio.timeout(LOOK_UP_SECONDS):
                 return await self.shared.people.person(person_id, fresh=True)
         return None

@@ -86,7 +86,10 @@ class MessageIntake:
 
     async def _command(self, activity: Activity, by: str, argument: str) -> None:
         shared = self.shared
-        person = await shared.people.person(by, fresh=True)
+        if (person := await shared.people.reader(by)) is None:
+            # An error would go unseen, and Teams may never send the message again.
+            await self._answer(activity, Content(text=shared.say("refusal.try_again")))
+            return
         in_public = activity.place.channel in self.channels.support
         if not person.is_staff and (excess := await shared.rate.excess(by, activity.identity)):
             if excess == 1:
