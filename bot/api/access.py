@@ -31,7 +31,8 @@ class Tokens:
         is_customer, is_staff = (_same(given.strip(), own) for own in (self.customer, self.staff))
         if scheme.lower() != "bearer":
             return None
-        return "staff" if is_staff else "customer" if is_customer else None
+        # The lesser first, in case the two settings differ only by a space.
+        return "customer" if is_customer else "staff" if is_staff else None
 
 
 def require(request: Request, role: Role) -> None:

@@ -1,6 +1,7 @@
 """A decision is a click like any other, so it takes its turn with those on the card."""
 
 import asyncio
+import re
 from dataclasses import dataclass
 
 from fastapi import HTTPException
@@ -16,9 +17,11 @@ from bot.runtime.adapter import Shared
 from handover.events import Clicked
 from handover.forms import FORM_VERBS, check_form, check_permitted
 from handover.messages import TYPED
+from handover.options import ApprovalOptions
 from handover.permissions import CUSTOMER_VERBS
 from handover.refusal import NotAllowed
 from handover.ticket import Ticket
+from handover.typed import E_MAIL
 
 WAIT_SECONDS = 8  # for a worker's verdict
 LOOK_EVERY_SECONDS = 0.03
@@ -62,8 +65,8 @@ class Deciding:
             raise _not_waiting()
         if decision.action not in item.actions:
             raise HTTPException(409, f"That item takes only: {', '.join(item.actions)}.")
-        if item.kind == "approval" and team.approvals.two_people_over and "@" not in decision.by:
-            cause = "by: Give an e-mail address, so that two approvers can be told apart."
+        if _takes_two(item, decision, team.approvals) and not re.fullmatch(E_MAIL, decision.by):
+            cause = "by: Give just an e-mail address, so that two people can be told apart."
             raise HTTPException(422, cause)
         click = _click(once, ticket, item, decision)
         try:
@@ -103,6 +106,15 @@ def _is_meant(item: Item, decision: Decision) -> bool:
     if item.kind == "handover" and decision.action not in ("send_draft", "discard"):
         return item.id.rpartition("-")[0] == decision.id.rpartition("-")[0]
     return item.id == decision.id
+
+
+def _takes_two(item: Item, decision: Decision, rules: ApprovalOptions) -> bool:
+    """One person could otherwise pass for two, by a name here and their address elsewhere."""
+    if decision.action == "refund":
+        return not rules.own_refunds
+    if item.proposal is None or decision.action not in ("approve", "edit"):
+        return False
+    return bool(rules.two_people_over or (item.proposal.started_by and not rules.own_refunds))
 
 
 def _comes_first(queued: object, click: Clicked) -> bool:

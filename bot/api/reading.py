@@ -19,6 +19,7 @@ from handover.timeline import transcript
 
 # A reply is committed a moment before the outbox lets it go, or withholds it.
 SETTLING_PAUSES = (0.01, 0.02, 0.05, 0.1, 0.2)
+LATEST_ENTRIES = 20
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,9 @@ class Reading:
             if not (unsent := await self._unsent(record.conversation)):
                 break
             await asyncio.sleep(pause)
+        if record.ticket:  # a reply may have left the outbox, withheld, since that reading
+            latest = await self.shared.tickets.timeline(record.ticket, LATEST_ENTRIES)
+            timeline += [entry for entry in latest if entry.kind == "withheld"]
         said = [
             Message(
                 id=entry.message,

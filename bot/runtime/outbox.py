@@ -24,6 +24,7 @@ from baton.errors import BatonError, FenceLost, OutcomeUnknown, Refused, Unavail
 from bot.runtime.attachments import pass_file, retract_files
 from bot.runtime.feed import feeding
 from bot.runtime.inbox import naming
+from bot.runtime.mentions import named_for
 from bot.runtime.named import named, named_field
 from bot.runtime.platform import Gone, Misconfigured, Platforms, Unreachable, alias
 from bot.runtime.problems import Problems
@@ -153,6 +154,7 @@ class Outbox:
             return await pass_file(self.platforms.of(place), fence, outgoing, outgoing.file, place)
         if outgoing.when_late and self.clock.now() - outgoing.written_at > LATE_AFTER:
             outgoing = outgoing.model_copy(update={"content": outgoing.when_late})
+        outgoing = await named_for(place, outgoing, self.platforms, ahead.people)
         if posted := await self._already_posted(fence, outgoing, place):
             return self._remember(fence, outgoing, posted)
         if earlier := await self._named(fence, outgoing.name):

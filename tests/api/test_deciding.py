@@ -5,6 +5,8 @@ import asyncio
 import pytest
 
 from bot.api import deciding
+from bot.api.adapter import Api
+from bot.settings import Settings
 from tests.api.conftest import CUSTOMER, NO_CHAT, STAFF, TOKENS
 from tests.support.office import SAM
 
@@ -82,11 +84,41 @@ async def test_one_person_is_not_two_approvers_by_using_the_api_and_the_card(api
     path, item = await api.awaiting_approval()
     await world.click(SAM, world.card("approve"), "approve")
 
-    assert (await api.resume(path, item, "approve", "Sam")).status_code == 422
+    for name in ("Sam", "@sam", "Sam Rivera <sam@example.com>"):
+        assert (await api.resume(path, item, "approve", name)).status_code == 422
     assert (await api.resume(path, item, "approve", "Sam@example.com")).status_code == 403
     assert world.paid == []
     await api.resume(path, item, "approve")
     assert world.paid == [("1001", "80.00")]
+
+
+async def test_nobody_approves_their_own_refund_under_another_name(api, world):
+    path = await api.open("I want to talk to a person")
+    [handover] = (await api.get(token=STAFF))["waiting"]
+    refund = {"order": "1001", "amount": "80"}
+    assert (await api.resume(path, handover["id"], "refund", "Sam", **refund)).status_code == 422
+    await world.submit(SAM, world.card("refund"), "refund", "80", order="1001")
+
+    item = (await api.get(token=STAFF))["waiting"][0]["id"]
+    assert (await api.resume(path, item, "approve", "Sam")).status_code == 422
+    assert (await api.resume(path, item, "approve", "sam@example.com")).status_code == 403
+    assert world.paid == []
+
+
+async def test_whoever_is_assigned_through_the_api_is_alerted_in_the_chat(api, world):
+    path = await api.open("I want to talk to a person")
+    [item] = (await api.get(token=STAFF))["waiting"]
+    card = world.card("assign")
+    await api.resume(path, item["id"], "assign", to="sam@example.com")
+    await world.settle()
+
+    assert f"<@{SAM}>" in str(world.slack.messages(card.channel, card.ts)[-1].blocks)
+
+
+def test_a_token_that_both_settings_hold_decides_nothing():
+    settings = Settings(_env_file=None, baton_api_token="same ", baton_api_staff_token="same")
+
+    assert Api.of(settings).tokens.role_of("Bearer same") == "customer"
 
 
 async def test_only_the_customers_token_confirms(api, world):

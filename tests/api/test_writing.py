@@ -4,6 +4,9 @@ import asyncio
 
 import pytest
 
+from baton import keys
+from bot.api.people import CALLER
+from bot.api.reading import Reading
 from tests.api.conftest import CUSTOMER, STAFF
 from tests.support.office import SAM
 
@@ -32,6 +35,25 @@ async def test_a_yes_sent_the_moment_that_its_question_can_be_read_counts(api, w
     await world.settle()
 
     assert world.paid == [("1001", "20.00")]
+
+
+async def test_a_reply_that_is_withheld_during_a_reading_is_not_shown(api, world, monkeypatch):
+    hold, unsent = keys.channel_hold(CALLER.channel), Reading._unsent
+    await world.redis.set(hold, 1, ex=60)
+    await api.post("/tickets", **ASKING)
+    await api.post("/tickets/T-1001/messages", text="I want to talk to a person")
+    await world.slack.until(
+        lambda: any("take_over" in m.buttons for m in world.slack.all_messages())
+    )
+    await world.slack.click(SAM, world.card("take_over"), "take_over")
+
+    async def once_the_outbox_is_empty(reading, conversation):
+        await world.redis.delete(hold)
+        await world.skip(seconds=61)
+        return await unsent(reading, conversation)
+
+    monkeypatch.setattr(Reading, "_unsent", once_the_outbox_is_empty)
+    assert "has shipped" not in str(await api.get())
 
 
 async def test_a_key_makes_one_ticket_however_often_and_wherever_it_is_sent(api, world):
