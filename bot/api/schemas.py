@@ -27,7 +27,7 @@ def _words(text: str) -> str:
 
 Words = Annotated[str, StringConstraints(min_length=1), AfterValidator(_words)]
 Name = Annotated[
-    str, StringConstraints(max_length=254, pattern=r"^[^\x00-\x1f:]+$"), AfterValidator(_words)
+    str, StringConstraints(max_length=254, pattern=r"^[^\x00-\x1f]+$"), AfterValidator(_words)
 ]
 Address = Annotated[
     str, StringConstraints(max_length=254, pattern=f"^{E_MAIL}$"), AfterValidator(_words)

@@ -75,7 +75,7 @@ async def test_a_decision_is_validated_before_it_is_stored(api, world):
         assert (await api.resume(path, item, action, **more)).status_code == status, (action, more)
     assert world.paid == []
 
-    await api.resume(path, item, "edit", amount=60.5)
+    await api.resume(path, item, "edit", "sso:priya", amount=60.5)
     assert world.paid == [("1001", "60.50")]
 
 
