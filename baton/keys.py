@@ -38,6 +38,10 @@ def inbox(conversation_id: str) -> str:
     return f"{PREFIX}:inbox:{conversation_id}"
 
 
+def early_replies(conversation_id: str) -> str:
+    return f"{PREFIX}:early:{conversation_id}"
+
+
 def outbox(conversation_id: str) -> str:
     return f"{PREFIX}:outbox:{conversation_id}"
 

@@ -74,10 +74,10 @@ def _of_teams(settings: "Settings") -> Iterator[str]:
         yield "TEAMS_CLIENT_ID is not set. Copy the bot's id from its registration."
     if not settings.teams_client_secret:
         yield "TEAMS_CLIENT_SECRET is not set. Create a client secret in the bot's registration."
-    if not settings.teams_tenant_ids:
+    if not settings.teams_tenant_ids or any("." in id for id in settings.teams_tenant_ids):
         yield (
-            "TEAMS_TENANT_IDS is not set. Give your Directory (tenant) ID, then any other "
-            "tenants that may use Baton, with commas."
+            "TEAMS_TENANT_IDS must give your Directory (tenant) ID, not a domain, and then any "
+            "other tenants that may use Baton, with commas."
         )
 
 

@@ -133,6 +133,7 @@ async def wire(
             address=accounts.address,
             team=config.team(has_shop=backend is not None),
             say=say,
+            clock=clock,
         )
         platforms = Platforms({name: each.sender(shared) for name, each in adapters.items()}, staff)
         yield Baton(

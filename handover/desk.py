@@ -32,7 +32,7 @@ from handover.proposals import Proposals
 from handover.refusal import NotAllowed
 from handover.revisions import Revisions
 from handover.schedule import next_due
-from handover.store import TicketStore
+from handover.store import TicketStore, dropping_early, keeping_early
 from handover.takeover import Takeover
 from handover.ticket import Ticket
 from handover.timers import Timers
@@ -70,7 +70,12 @@ class Desk:
             return Changes(None, outgoing=[said])
         work = await self._open(event, fence, ahead)
         if work is None:
-            return self._without_ticket(event)
+            return self._without_ticket(event, fence.conversation)
+        if work.is_new and isinstance(event, Written) and event.starts_thread:
+            # Staff may have answered first, on a platform that could not say whom.
+            for reply in await self.store.early_replies(fence.conversation):
+                work.changes.again.append(reply)
+                work.changes.writes.append(dropping_early(fence.conversation, reply.id))
         match event:
             case Written() | StaffTalk() | Clicked():
                 await self._from_a_person(work, event)
@@ -157,11 +162,15 @@ class Desk:
         began_by = await self.people.person(first.thread_author) if first.thread_author else None
         return began_by if began_by and not began_by.is_staff and not began_by.is_bot else None
 
-    def _without_ticket(self, event: Event) -> Changes:
+    def _without_ticket(self, event: Event, conversation: str) -> Changes:
         changes = Changes(None, erase=isinstance(event, Tick))
         if isinstance(event, Written) and event.over_limit == 1:
             refusal = Content(text=self.say("refusal.too_fast"))
             changes.outgoing.append(Outgoing(content=refusal, to=event.place, only_for=event.by))
+        elif isinstance(event, Written) and not (event.starts_thread or event.over_limit):
+            changes.writes += keeping_early(conversation, event)
+        elif isinstance(event, Deleted):
+            changes.writes.append(dropping_early(conversation, event.message))
         elif isinstance(event, Clicked):
             refusal = Content(text=self.say("refusal.old_button"))
             changes.outgoing.append(Outgoing(content=refusal, to=event.place, only_for=event.by))

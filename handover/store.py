@@ -2,7 +2,7 @@
 
 Redis: for each ticket its JSON, its timeline and its money's audit; for each customer a sorted
 set of their tickets; a sorted set of all, and one for each status;
-and field `ticket` of the conversation's hash.
+field `ticket` of the conversation's hash; and a hash of the replies that came before a ticket.
 """
 
 from collections.abc import Iterator, Sequence
@@ -11,6 +11,7 @@ from typing import Any
 from redis.asyncio import Redis
 
 from baton import keys
+from handover.events import Written
 from handover.figures import counting
 from handover.ticket import STATUSES, Status, Ticket
 from handover.timeline import Entry
@@ -21,6 +22,7 @@ from tools.replies import text
 FIRST_NUMBER = 1001
 TIMELINE_ENTRIES = 5000
 TICKETS_LISTED = 100
+EARLY_SECONDS = 600
 
 
 class TicketStore:
@@ -64,6 +66,10 @@ class TicketStore:
         await fence.write(("HSET", fence.key, "ticket", fresh))
         return fresh
 
+    async def early_replies(self, conversation: str) -> list[Written]:
+        stored = await self._redis.hvals(keys.early_replies(conversation))
+        return sorted(map(Written.model_validate_json, stored), key=lambda reply: reply.sent_at)
+
     async def next_number(self) -> str:
         return f"T-{FIRST_NUMBER - 1 + await self._redis.incr(keys.TICKET_COUNTER)}"
 
@@ -78,6 +84,16 @@ class TicketStore:
 
 def number_of(ticket_id: str) -> int:
     return int(ticket_id.removeprefix("T-"))
+
+
+def keeping_early(conversation: str, reply: Written) -> Iterator[Command]:
+    """The message that it answers may still be on its way, and open a ticket."""
+    yield "HSET", keys.early_replies(conversation), reply.id, reply.model_dump_json()
+    yield "EXPIRE", keys.early_replies(conversation), EARLY_SECONDS
+
+
+def dropping_early(conversation: str, message: str) -> Command:
+    return "HDEL", keys.early_replies(conversation), message
 
 
 def saving(ticket: Ticket, entries: Sequence[Entry]) -> Iterator[Command]:

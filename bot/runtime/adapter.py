@@ -7,6 +7,7 @@ from typing import Protocol
 from fastapi import APIRouter
 from redis.asyncio import Redis
 
+from baton.clock import Clock
 from baton.wording import Wording
 from bot.runtime.accounts import Directory
 from bot.runtime.inbox import Inbox
@@ -32,6 +33,7 @@ class Shared:
     address: Callable[[Place], str | None]  # on whichever platform the place is
     team: TeamOptions
     say: Wording
+    clock: Clock
 
 
 @dataclass(frozen=True)

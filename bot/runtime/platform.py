@@ -1,13 +1,16 @@
 """What the outbox needs of a chat platform, and how a platform says no."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Protocol
 
-from baton.errors import BatonError
+from baton.errors import BatonError, Unavailable
 from handover.messages import Outgoing
 from handover.places import File, Place
+
+ALERT_WAITS = timedelta(minutes=1)
 
 
 class Gone(BatonError):
@@ -53,6 +56,18 @@ class Platforms:
         """The main one stands in for any that is no longer routed to."""
         named = (place for place in self.staff_channels if place.channel == channel)
         return next(named, self.staff_channels[0])
+
+
+@contextmanager
+def finding_whom_to_alert(waited: timedelta) -> Iterator[None]:
+    """A message waits out a passing fault for its mention, and after that goes without it."""
+    try:
+        yield
+    except Unavailable:
+        if waited < ALERT_WAITS:
+            raise
+    except BatonError:
+        return
 
 
 def alias(place: Place) -> str:

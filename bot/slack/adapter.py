@@ -34,7 +34,9 @@ class Slack:
     def sender(self, shared: Shared) -> SlackSender:
         home = self._home(shared)
         files = Files(self.client, self.session, shared.team.desk.file_bytes)
-        return SlackSender(self.client, self.directory, home.drawing, files, home.show)
+        return SlackSender(
+            self.client, self.directory, home.drawing, files, home.show, shared.clock
+        )
 
     def routes(self, shared: Shared) -> APIRouter:
         if not self.signing_secret:  # Socket Mode alone

@@ -3,8 +3,8 @@
 import asyncio
 import re
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from time import monotonic
 from typing import Self
 
@@ -12,11 +12,11 @@ import structlog
 from cachetools import TTLCache
 from slack_sdk.web.async_client import AsyncWebClient
 
-from baton.errors import BatonError, NotFound, Refused, SetupError, Unavailable
+from baton.errors import NotFound, Refused, SetupError, Unavailable
 from baton.people import Person
 from baton.wording import clip
 from bot.runtime.adapter import Channels
-from bot.runtime.platform import Misconfigured, Unreachable
+from bot.runtime.platform import Misconfigured, Unreachable, finding_whom_to_alert
 from bot.slack.api import PLATFORM, Json, read
 from handover.places import Place
 
@@ -123,11 +123,11 @@ class Directory:
         """When last read. It costs no call, and must not be used to permit anything."""
         return any(user in members for members in self._staff.values())
 
-    async def users_named(self, names: Iterable[str]) -> list[str]:
-        """The ids of staff, as baton.toml names them. A card must not wait for these."""
+    async def users_named(self, names: Iterable[str], waited: timedelta) -> list[str]:
+        """The ids of staff, as baton.toml names them."""
         found = []
         for name in names:
-            with suppress(BatonError):
+            with finding_whom_to_alert(waited):
                 found.append(await self._with_address(name) if "@" in name else user_id(name))
         return [user for user in dict.fromkeys(found) if re.fullmatch(r"[A-Z0-9_]+", user)]
 
@@ -137,11 +137,14 @@ class Directory:
         return self._names[channel]
 
     async def _with_address(self, email: str) -> str:
-        if email not in self._names:
-            staff = await self._everyone_on_staff(fresh=False)
-            people = [await self.person(person_id(user)) for user in sorted(staff)]
-            self._names[email] = next((user_id(p.id) for p in people if p.has_address(email)), "")
-        return self._names[email]
+        if (found := self._names.get(email)) is None:
+            found = ""
+            for user in sorted(await self._everyone_on_staff(fresh=False)):
+                if (await self.person(person_id(user))).has_address(email):
+                    found = user
+                    break
+            self._names[email] = found
+        return found
 
     async def _user(self, user: str) -> Json:
         if (known := self._profiles.get(user)) is None:

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 from slack_sdk.web.async_client import AsyncWebClient
 
-from baton.people import Person
 from bot.slack.api import PLATFORM, Json, write
 from bot.slack.blocks import Drawing, fallback
 from bot.slack.directory import user_id
@@ -23,13 +22,13 @@ class Home:
     drawing: Drawing
 
     async def show(self, person_id: str, notice: Content | None = None) -> None:
-        person = await self.overview.people.person(person_id, fresh=True)
-        view = await self.overview.home(person)
-        await self.publish(person, Content(more=(notice, view)) if notice else view)
-
-    async def publish(self, person: Person, content: Content) -> None:
+        person, later = await self.overview.people.reader(person_id), "refusal.try_again"
+        shown = (
+            await self.overview.home(person) if person else Content(text=self.overview.say(later))
+        )
+        content = Content(more=(notice, shown)) if notice else shown
         view = {"type": "home", "blocks": self.drawing.blocks(content)}
-        await write(self.client.views_publish(user_id=user_id(person.id), view=view))
+        await write(self.client.views_publish(user_id=user_id(person_id), view=view))
 
     def as_message(self, content: Content) -> Json:
         return {"text": fallback(content), "blocks": self.drawing.blocks(content)}

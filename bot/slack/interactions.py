@@ -92,8 +92,10 @@ class Interactions:
 
     async def command(self, body: Json) -> Json:
         """It is quick, so the answer goes back in the acknowledgement."""
-        person = await self.people.person(person_id(body["user_id"]), fresh=True)
-        answer = await self.home.overview.to_command(person, to_plain(body.get("text", ""), {}))
+        answer = Content(text=self.say("refusal.try_again"))
+        if person := await self.people.reader(person_id(body["user_id"])):
+            argument = to_plain(body.get("text", ""), {})
+            answer = await self.home.overview.to_command(person, argument)
         return {"response_type": "ephemeral", **self.home.as_message(answer)}
 
     async def open_home(self, user: str) -> None:
@@ -102,10 +104,12 @@ class Interactions:
             await self.home.show(person_id(user))
 
     async def _redraw(self, click: Clicked, response_url: str | None) -> None:
-        person, overview = await self.people.person(click.by, fresh=True), self.home.overview
+        person, overview = await self.people.reader(click.by), self.home.overview
+        if person is None:
+            raise NotAllowed(self.say("refusal.try_again"))
         await overview.note_presence(person, click.verb)
         if click.place == HOME or response_url is None:
-            await self.home.publish(person, await overview.home(person))
+            await self.home.show(person.id)
             return
         message = self.home.as_message(await overview.to_command(person, ""))
         webhook = AsyncWebhookClient(response_url, session=self.client.session, retry_handlers=[])

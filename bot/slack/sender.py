@@ -7,6 +7,7 @@ from datetime import datetime, timedelta
 
 from slack_sdk.web.async_client import AsyncWebClient
 
+from baton.clock import Clock
 from baton.errors import Refused
 from bot.runtime.platform import Misconfigured, Unreachable
 from bot.slack.api import Json, read, write
@@ -33,6 +34,7 @@ class SlackSender:
     drawing: Drawing
     files: Files
     show_home: Callable[[str, Content], Awaitable[None]]  # to a person, under a notice
+    clock: Clock
 
     async def post(self, place: Place, outgoing: Outgoing, conversation: str) -> Place:
         if outgoing.only_for and place == HOME:
@@ -90,6 +92,7 @@ class SlackSender:
 
     async def _drawn(self, outgoing: Outgoing, conversation: str) -> Json:
         content = outgoing.content
-        alerted = await self.directory.users_named(content.mentions)
+        waited = self.clock.now() - outgoing.written_at
+        alerted = await self.directory.users_named(content.mentions, waited)
         blocks = self.drawing.blocks(content, conversation, alerted)
         return {"text": fallback(content), "blocks": blocks, "parse": "none"}

@@ -4,11 +4,13 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+import structlog
 from fastapi import APIRouter
 from redis.asyncio import Redis
 
 from bot.runtime.adapter import Channels, Shared
 from bot.settings import Settings
+from bot.setup_checks import FIND_IN_TEAMS
 from bot.teams.book import Book
 from bot.teams.clicks import Clicks
 from bot.teams.connector import TIMEOUT_SECONDS, Connector
@@ -18,6 +20,8 @@ from bot.teams.messages import MessageIntake
 from bot.teams.sdk import Client, ClientOptions
 from bot.teams.sender import TeamsSender
 from bot.teams.tokens import BotToken, Verifier
+
+log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
@@ -46,6 +50,9 @@ class Teams:
 @asynccontextmanager
 async def open_teams(settings: Settings, channels: Channels, redis: Redis) -> AsyncIterator[Teams]:
     tenants = tuple(tenant.lower() for tenant in settings.teams_tenant_ids)
+    for channel in (*channels.staff, *channels.support):
+        if ":" not in channel:  # Microsoft's own test tool has such ids, so this is no error
+            log.warning(f'"{channel}" looks like a name, not a channel\'s id. {FIND_IN_TEAMS}')
     client = Client(ClientOptions(timeout=TIMEOUT_SECONDS))
     async with client.http as http:
         client.token = token = BotToken(http, settings)

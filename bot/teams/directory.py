@@ -2,17 +2,17 @@
 
 import asyncio
 from collections.abc import Iterable
-from contextlib import suppress
+from datetime import timedelta
 from time import monotonic
 from urllib.parse import quote
 
 from cachetools import TTLCache
 
-from baton.errors import BatonError, Refused, Unavailable
+from baton.errors import Refused, Unavailable
 from baton.people import Person
 from baton.text import storable
 from baton.wording import clip
-from bot.runtime.platform import Unreachable
+from bot.runtime.platform import Unreachable, finding_whom_to_alert
 from bot.teams.activity import person_id
 from bot.teams.connector import Connector
 from bot.teams.sdk import TeamsChannelAccount as Member
@@ -66,11 +66,11 @@ class Directory:
         """When last read. It costs no call, and must not be used to permit anything."""
         return any(person_id in members for members in self._staff.values())
 
-    async def to_alert(self, names: Iterable[str]) -> list[Member]:
-        """People as baton.toml names them, or by id. A message must not wait for these."""
+    async def to_alert(self, names: Iterable[str], waited: timedelta) -> list[Member]:
+        """People as baton.toml names them, or by id."""
         found = []
         for name in names:
-            with suppress(BatonError):
+            with finding_whom_to_alert(waited):
                 named = [
                     member
                     for id, member in (await self.staff()).items()

@@ -75,7 +75,8 @@ class TeamsSender:
             ticket = await self.shared.tickets.of_conversation(conversation)
             with speaking(ticket.language if ticket else TEAM):
                 content = Content(text=self.shared.say("private.unreachable"))
-        addressed = Outgoing(content=content.model_copy(update={"mentions": (person,)}))
+        content = content.model_copy(update={"mentions": (person,)})
+        addressed = Outgoing(content=content, written_at=outgoing.written_at)
         message = await self._drawn(addressed, conversation)
         await self.connector.send(chat, _conversation(place.channel, place.thread), message)
 
@@ -85,7 +86,9 @@ class TeamsSender:
         if is_plain(content) and outgoing.name is None:
             return plain_message(content)
         drawing = await self.drawing(content, conversation)
-        return drawing.message(content, await self.directory.to_alert(content.mentions))
+        waited = self.shared.clock.now() - outgoing.written_at
+        alerted = await self.directory.to_alert(content.mentions, waited)
+        return drawing.message(content, alerted)
 
 
 def _conversation(channel: str, root: str | None) -> str:

@@ -200,7 +200,7 @@ async def test_the_teams_package_has_its_icons_and_the_right_to_read_channels(tm
     ("given", "named"),
     [
         (
-            {"teams_client_id": "x"},
+            {"teams_client_id": "x", "teams_tenant_ids": "example.com"},
             ["TEAMS_CLIENT_SECRET", "TEAMS_TENANT_IDS", "BATON_STAFF_CHANNEL"],
         ),
         ({"baton_api_token": "x"}, ["BATON_API_STAFF_TOKEN"]),

@@ -61,3 +61,12 @@ async def test_a_command_is_answered_though_the_roster_cannot_be_read(desk):
 
     assert "T-1001" in (await desk.customers.command(ANA)).shown
     assert "try again" in (await desk.staff.command(SAM)).shown
+
+
+@pytest.mark.parametrize("platforms", [("slack", "teams")])
+async def test_slacks_customers_see_their_tickets_though_teams_has_never_answered(desk):
+    desk.teams.fail_next("members", ServerError(), times=99)
+    await desk.customers.conversation().say("where is order 1002?")
+
+    assert "T-1001" in (await desk.customers.command(ANA)).shown
+    assert "T-1001" in (await desk.home(ANA)).shown
