@@ -6,12 +6,13 @@ from datetime import timedelta
 import pytest
 
 from baton.errors import FenceLost
-from bot.runtime import outbox
+from bot.runtime import outbox, worker
 from bot.sandbox import Delay, ServerError
 from graph.checkpoints.fenced import FencedSaver
 from graph.understanding.cues import asks_after_a_refund
 from handover.events import Tick
-from tests.support.office import PRIYA, SAM, STAFF
+from tests.platforms.desk import Desk
+from tests.support.office import ANA, PRIYA, SAM, STAFF
 from tools.fence import Fence
 from tools.write import Write
 
@@ -183,3 +184,51 @@ async def test_a_decision_that_came_in_time_is_not_escalated_as_overdue(world):
 
     assert world.paid == [("1001", "80.00")]
     assert "overdue" not in world.under(card)
+
+
+@pytest.fixture
+async def desk(request, redis_url, models, monkeypatch):
+    platform = getattr(request, "param", "teams")
+    monkeypatch.setattr(worker, "SWEEP_EVERY", worker.SWEEP_EVERY / 25)
+    monkeypatch.setattr(outbox, "SOON", timedelta(seconds=0.1))
+    async with Desk(redis_url, models, platform, platform).open() as desk:
+        await desk.begin()
+        yield desk
+
+
+async def overdue_after_a_restart(desk, failed_look_ups):
+    await desk.customers.conversation().say("I want to talk to a person")
+    card = desk.staff.card("take_over")
+    await desk.start({"deadlines": {"escalate_to": "priya@example.com"}})
+    desk.slack.fail_next("users.info", ServerError(), times=failed_look_ups)
+    desk.teams.fail_next("members", ServerError(), times=failed_look_ups)
+    desk.clock.skip(timedelta(hours=5))
+    await desk.hurry(lambda: "is overdue" in desk.staff.under(card))
+
+
+@pytest.mark.parametrize("desk", ["slack", "teams"], indirect=True)
+async def test_an_escalation_still_alerts_the_lead_when_looking_them_up_fails_once(desk):
+    await overdue_after_a_restart(desk, failed_look_ups=1)
+
+    assert PRIYA in desk.staff.alerted()
+
+
+@pytest.mark.parametrize("desk", ["slack", "teams"], indirect=True)
+async def test_an_escalation_goes_without_its_mention_if_the_look_up_keeps_failing(desk):
+    await overdue_after_a_restart(desk, failed_look_ups=1000)
+
+    assert desk.staff.alerted() == set()
+
+
+async def test_staff_who_answer_in_teams_are_heard_even_before_the_message_they_answer(desk):
+    chat = desk.customers.conversation(ANA)
+    asked = await chat.post("where is order 1002?", deliver=False)
+    await chat.say_unanswered("I will look at this one myself", user=SAM)
+
+    assert await desk.teams.deliver(asked) == 200
+    await desk.settle()
+
+    assert chat.replies == []
+    told = desk.staff.under(desk.staff.card("hand_back"))
+    assert "I will look at this one myself" in told
+    assert "where is order 1002?" in told
