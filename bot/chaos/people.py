@@ -6,9 +6,10 @@ from collections.abc import Awaitable
 from dataclasses import replace
 
 from bot.chaos.platforms.surface import Heard, Surface
-from bot.chaos.reading import NEWS, fits, times_quoted
+from bot.chaos.reading import ASKED_AGAIN, NEWS, fits, times_quoted
 from bot.chaos.records import Answer, Card, Deed, Post
 from bot.chaos.scene import TRY_AGAIN_AFTER, GaveUp, Scene
+from bot.chaos.timing import until
 from bot.sandbox import Member
 from handover.resolution import SCORES
 
@@ -94,9 +95,31 @@ class Customer(Person):
         news = Answer(NEWS, about=order)
         how = self.scene.pick(f"confirm {question.text}", ("typed", "click", "click", "double"))
         if how == "typed":
-            return await self.write("yes", news, question)
+            return await self._say_yes(question, news)
         presses = [self.press(question, "confirm", news) for _ in range(1 + (how == "double"))]
         return (await together(*presses))[0]
+
+    async def _say_yes(self, question: Post, news: Answer) -> Deed:
+        """And say it again, if a doubled question makes Baton ask."""
+        deed = await self.write("yes", news, question)
+
+        def is_asked_again() -> bool:
+            return self.answer_to(deed, Answer((ASKED_AGAIN,), news.about)) is not None
+
+        def is_open() -> bool:
+            return any(p.id == question.id and p.buttons for p in self.scene.posts(self.thread))
+
+        async def insist() -> None:
+            await until(
+                lambda: is_asked_again() or bool(self.answer_to(deed)) or not is_open(),
+                self.scene.patience,
+            )
+            if is_asked_again() and is_open():
+                await self._say_yes(question, news)
+
+        if question.platform == "teams":
+            self.scene.background.create_task(insist())
+        return deed
 
     async def rate(self, farewell: Post, score: str, *, again: bool = False) -> Deed:
         sorry = Answer(("rating.sorry",)) if score == "poor" and not again else None

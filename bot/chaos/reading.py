@@ -46,6 +46,7 @@ EXPIRED = "outcome.expired_unconfirmed"
 TIMED = ("idle.nudge", "confirm.reminder", EXPIRED)  # a timer causes these, and no message
 FAREWELLS = ("handover.resolved", "idle.closed", "reply.thanks")
 TOO_LATE = ("reply.stray_yes", "reply.unchanged")  # for a yes or a no to an expired question
+ASKED_AGAIN = "confirm.again"  # for a yes that Baton cannot be sure came after its question
 # Facts, which are told whoever has the conversation. Anything else is the bot's own voice.
 NOTICES = (*NEWS, *HOLDING[1:], *HANDED_OVER, *TO_A_WITHDRAWAL, *FROM_STAFF, "idle.nudge")
 ORDER_STATUS = _keys("status", "pending shipped delivered delivered_on cancelled")
@@ -58,7 +59,7 @@ _REFUSALS = (
 OTHER = "other"  # such as a passage from a help article
 _KINDS = (
     *(*HOLDING, *NOTICES, *QUESTIONS, "outcome.denied", *ORDER_STATUS, *REFUND_STATUS),
-    *(*TIMED, *FAREWELLS, *TOO_LATE, "rating.sorry"),
+    *(*TIMED, *FAREWELLS, *TOO_LATE, "rating.sorry", ASKED_AGAIN),
 )
 PRESSING = "urgently"  # makes a ticket's priority high
 

@@ -28,6 +28,7 @@ class Post:
     changed: float = 0  # when the last call to change it arrived
     closed: bool = False  # it now says that its ticket is closed, and `text` is the nudge it was
     platform: Platform = "slack"
+    in_doubt: bool = False  # a fault kept Baton from learning where on Teams this question is
     read: float = 0  # when the API first gave it; there, `at` is when its event was taken up
 
 

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 from rich.table import Table
 
+from bot.chaos.checks.progress import out_of_reach
 from bot.chaos.checks.timers import overtaken
 from bot.chaos.checks.voice import crossings
 from bot.chaos.evidence import breaches
@@ -94,6 +95,9 @@ def _apart(records: Records) -> dict[str, int]:
     return {
         "Second copies of a Slack post": copies["slack"],
         "Second copies of a Teams post whose answer was lost": copies["teams"],
+        "Teams questions that keep their buttons for that reason": sum(
+            len(out_of_reach(case)) for case in records.cases
+        ),
         "Replies already on their way when staff stepped in": crossings(records),
         "Handovers because of a fault": sum(kind_of(p.text) in FOR_A_FAULT for p in to_customers),
         "Warnings left out because their time was up": overtaken(records),

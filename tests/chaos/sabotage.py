@@ -1,4 +1,4 @@
-"""`python -m tests.chaos.sabotage SAFEGUARD worker` is `baton worker` without that safeguard."""
+"""`python -m tests.chaos.sabotage fence,look_up worker` is `baton worker` without those."""
 
 import sys
 from uuid import uuid4
@@ -29,5 +29,6 @@ def take_out_the_deduplication():
 
 
 if __name__ == "__main__":
-    globals()[f"take_out_the_{sys.argv.pop(1)}"]()
+    for safeguard in sys.argv.pop(1).split(","):
+        globals()[f"take_out_the_{safeguard}"]()
     app()

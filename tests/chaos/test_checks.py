@@ -87,6 +87,40 @@ def a_post_went_outside_its_thread(run):
     run.records.strays.append(post("stray", 4, status_of("8")))
 
 
+@breaks("repeated")
+def a_request_got_a_second_card(run):
+    run.case.cards.append(Card(replace(run.case.cards[0].post, id="again")))
+
+
+@breaks("repeated")
+def a_handover_left_a_second_card_open(run):
+    run.case.cards.insert(1, Card(replace(run.case.cards[1].post, id="x", buttons=("resolve",))))
+
+
+@breaks("repeated")
+def a_note_came_twice_under_a_card(run):
+    sent = say("handover.sent", name=SAM, customer=ANA)
+    notes = (post("note", 14, sent), post("again", 15, sent))
+    run.case.cards[0] = replace(run.case.cards[0], notes=notes)
+
+
+@breaks("lost")
+def the_api_still_asks_for_a_rating_that_it_accepted(run):
+    asks = post("farewell", 85, say("rating.ask"), buttons=("rate",), platform="api")
+    run.add(asks)
+    run.case.deeds.append(Deed(ANA, "rate", 86, 86.1, "good", on=asks))
+
+
+@breaks("unbacked")
+def the_api_gave_a_receipt_before_the_payment(run):
+    run.change("receipt r_2", at=23, read=24, platform="api")
+
+
+@breaks("stuck")
+def the_api_gave_an_answer_that_no_fault_excuses(run):
+    run.records.errors.append("POST /tickets answered 500")
+
+
 @breaks("out of order")
 def the_second_message_was_answered_first(run):
     run.change("first", at=4)
@@ -324,3 +358,19 @@ def test_one_reply_that_was_on_its_way_is_counted_apart(run, began, at, pauses):
 def test_a_receipt_may_be_told_while_a_person_has_the_conversation(run):
     run.change("receipt r_2", at=50, began=50)
     assert broken(run) == set()
+
+
+@pytest.mark.parametrize(("in_doubt", "breaches"), [(True, set()), (False, {"stuck"})])
+def test_a_question_keeps_its_buttons_only_if_its_answer_was_lost(run, in_doubt, breaches):
+    run.change("question r_2", buttons=("confirm",), platform="teams", in_doubt=in_doubt)
+    assert broken(run) == breaches
+
+
+@pytest.mark.parametrize(("again", "breaches"), [((21.4,), set()), ((), {"repeated"})])
+def test_baton_may_ask_again_after_a_yes_only_if_its_question_was_doubled(run, again, breaches):
+    run.change("question r_2", platform="teams", again=again)
+    confirming = run.case.deeds[7]
+    run.case.deeds.insert(7, replace(confirming, verb="message", text="yes", at=21.2))
+    run.add(post("again", 21.5, say("confirm.again", request=refund("name", 20, "2"))))
+
+    assert broken(run) == breaches

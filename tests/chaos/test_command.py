@@ -33,7 +33,7 @@ def test_it_ignores_the_users_settings_and_ctrl_c_leaves_nothing_behind(tmp_path
     (tmp_path / "baton.toml").write_text("not TOML")
     own = {"REDIS_URL": f"unix://{tmp_path}/own.sock", "BATON_CONFIG": str(tmp_path / "baton.toml")}
     with subprocess.Popen(
-        [sys.executable, "-m", "bot", "chaos", "--workers", "1"],
+        [sys.executable, "-m", "bot", "chaos", "--workers", "1", "--platform", "api"],
         cwd=tmp_path,
         env=os.environ | own | {"TMPDIR": str(folder)},
         stdout=subprocess.PIPE,
@@ -82,3 +82,10 @@ def test_an_unknown_fault_is_answered_with_those_that_exist(chaos):
     assert result.exit_code == 2
     assert "no fault 'flood'" in result.stderr
     assert "redis-killed" in result.stderr
+
+
+def test_a_story_that_the_only_platform_cannot_have_names_the_fix(chaos):
+    result = chaos("--platform", "api", "--story", "staff_step_in")
+
+    assert result.exit_code == 2
+    assert "--platform slack" in result.stderr

@@ -2,10 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import pairwise
 
 from bot.chaos.checks.verdict import Verdict, verdict
 from bot.chaos.reading import (
+    ASKED_AGAIN,
     EXPIRED,
     HANDED_OVER,
     HOLDING,
@@ -34,11 +36,18 @@ def paired(case: Case) -> list[tuple[Deed, Post | None]]:
         thread, answer = case.threads[deed.thread], deed.answer
         if deed.verb == "message" and deed.on and _has_expired(deed.on, thread):
             answer = Answer(TOO_LATE)
+        if answer and deed.text == "yes" and deed.on and _was_doubled(deed.on, thread):
+            answer = replace(answer, kinds=(*answer.kinds, ASKED_AGAIN))
         later = (post for post in thread if post.at > deed.at and post.id not in taken)
         post = next((post for post in later if answer and fits(post, answer)), None)
         taken |= {post.id} if post and kind_of(post.text) not in NEWS else set()
         pairs.append((deed, post))
     return pairs
+
+
+def _was_doubled(question: Post, thread: list[Post]) -> bool:
+    """On Teams, Baton then cannot know that its first copy was seen."""
+    return any(p.id == question.id and p.again and p.platform == "teams" for p in thread)
 
 
 def _has_expired(question: Post, thread: list[Post]) -> bool:

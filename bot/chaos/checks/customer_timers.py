@@ -13,6 +13,7 @@ from bot.chaos.checks.clocks import (
     unless_stopped,
 )
 from bot.chaos.reading import (
+    ASKED_AGAIN,
     ENDINGS,
     EXPIRED,
     FAREWELLS,
@@ -91,13 +92,15 @@ def idle_handovers(case: Case, timers: Timers) -> Iterator[Timer]:
 
 
 def confirmations(case: Case, timers: Timers) -> Iterator[Timer]:
-    for asking, question in paired(case):
+    answers = paired(case)
+    unheeded = [deed for deed, post in answers if post and kind_of(post.text) == ASKED_AGAIN]
+    for asking, question in answers:
         if question is None or kind_of(question.text) not in QUESTIONS:
             continue
         request = request_in(question.text, "question")
         later = [post for post in case.threads[asking.thread] if post.at > question.at]
         about_it = [post for post in later if is_about(post, question)]
-        stops = [deed for deed in case.deeds if deed.on and deed.on.id == question.id]
+        stops = [d for d in case.deeds if d.on and d.on.id == question.id and d not in unheeded]
         news = [p.at for p in later if _is_news(p) and request and request.order in p.text]
         # A handover closes the question, and says nothing of it.
         since = NEVER if stops or any(map(is_handover, case.cards)) else question.at

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from bot.chaos.checks.verdict import Verdict, verdict
 from bot.chaos.reading import HOLDING, kind_of, says, state_of
-from bot.chaos.records import Card, Case, Records
+from bot.chaos.records import Card, Case, Post, Records
 
 UP_TO_BATON = ("approval_title.delayed", "approval_title.unsure", "approval_title.pending")
 PROMISES_MORE = (*HOLDING, "outcome.unsure", "outcome.pending")
@@ -33,8 +33,14 @@ def _waits(case: Case) -> Iterator[str]:
             yield f"a card still says {_title(card)!r}"
     answered = {d.on.id: d for d in case.deeds if d.on and d.acknowledged and d.verb in CLOSES}
     for post in (*case.posts, *(card.post for card in case.cards)):
-        if post.id in answered and post.buttons:
+        if post.id in answered and post.buttons and post not in out_of_reach(case):
             yield f"buttons are still offered after {answered[post.id]}"
+
+
+def out_of_reach(case: Case) -> list[Post]:
+    """Teams questions that Baton never learnt of, nor asked again since staff had stepped in."""
+    has_stepped_in = any(deed.verb == "step_in" for deed in case.deeds)
+    return [post for post in case.posts if post.in_doubt and has_stepped_in]
 
 
 def _title(card: Card) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
 from bot.chaos.records import Halt
+from bot.chaos.timing import LEASE
 
 # For a call to travel, and for its worker to record the answer.
 MARGIN = 1.0
@@ -28,22 +29,25 @@ class Send:
 class Copies:
     halts: Sequence[Halt]
     _latest: dict[Hashable, Send] = field(default_factory=dict)
+    _sends: dict[str, Send] = field(default_factory=dict)
     _firsts: dict[str, str] = field(default_factory=dict)
 
     def note(self, lane: Hashable, send: Send) -> None:
         """Baton sends a lane in order, so a copy comes straight after its original."""
         before, self._latest[lane] = self._latest.get(lane), send
-        if before and before.text == send.text and self._was_in_doubt(before):
+        self._sends[send.id] = send
+        if before and before.text == send.text and self.was_in_doubt(before.id):
             self._firsts[send.id] = self.first_of(before.id)
 
     def first_of(self, id: str) -> str:
         return self._firsts.get(id, id)
 
-    def _was_in_doubt(self, send: Send) -> bool:
-        """Without Redis, too, a worker cannot record the answer."""
+    def was_in_doubt(self, id: str) -> bool:
+        """A worker cannot record the answer without Redis, nor once a halt has cost its lease."""
+        send = self._sends[id]
         return send.answered is None or any(
             halt.process in (send.caller, "redis")
             and halt.since < send.answered + MARGIN
-            and halt.until > send.began - MARGIN
+            and halt.until + LEASE > send.began - MARGIN
             for halt in self.halts
         )

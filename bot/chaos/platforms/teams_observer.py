@@ -2,11 +2,12 @@
 
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.chaos.platforms.copies import Copies, Send
 from bot.chaos.platforms.observer import Observer, took_effect
 from bot.chaos.reading import is_refusal
-from bot.chaos.records import Halt
+from bot.chaos.records import Halt, Post
 from bot.sandbox import Delay, Fault, LostReply, Message
 from bot.sandbox.model import BOT_USER_ID, Call, Json
 from bot.sandbox.teams import TeamsMessage, TeamsSandbox
@@ -47,6 +48,11 @@ class TeamsObserver(Observer):
         self._copies.note(lane, Send(message.ts, text, caller, call.time, _answered(call, fault)))
         self._note_post(self._identity(message), text, call.time)
         return reader
+
+    def _post(self, message: Message) -> Post:
+        post = super()._post(message)
+        in_doubt = "confirm" in post.buttons and self._copies.was_in_doubt(message.ts)
+        return replace(post, in_doubt=True) if in_doubt else post
 
     def _addressee(self, message: Message) -> str | None:
         channel = self.app.channels[message.channel]
