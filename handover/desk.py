@@ -71,7 +71,7 @@ class Desk:
         work = await self._open(event, fence, ahead)
         if work is None:
             return self._without_ticket(event, fence.conversation)
-        if work.is_new and isinstance(event, Written) and event.starts_thread:
+        if work.is_new and isinstance(event, Written) and (event.starts_thread or not event.to_bot):
             # Staff may have answered first, on a platform that could not say whom.
             for reply in await self.store.early_replies(fence.conversation):
                 work.changes.again.append(reply)

@@ -220,10 +220,15 @@ async def test_an_escalation_goes_without_its_mention_if_the_look_up_keeps_faili
     assert desk.staff.alerted() == set()
 
 
-async def test_staff_who_answer_in_teams_are_heard_even_before_the_message_they_answer(desk):
+@pytest.mark.parametrize("meanwhile", [[], ["hello?"]], ids=["alone", "after a later one"])
+async def test_staff_who_answer_in_teams_are_heard_though_the_first_message_is_late(
+    desk, meanwhile
+):
     chat = desk.customers.conversation(ANA)
     asked = await chat.post("where is order 1002?", deliver=False)
     await chat.say_unanswered("I will look at this one myself", user=SAM)
+    for text in meanwhile:
+        await chat.say_unanswered(text)
 
     assert await desk.teams.deliver(asked) == 200
     await desk.settle()
