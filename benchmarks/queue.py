@@ -9,6 +9,7 @@ process. It exits with 1 if one takes 200 ms, or if Redis was asked to list its 
 
 import argparse
 import asyncio
+import gc
 import statistics
 import tempfile
 from collections.abc import Awaitable, Callable
@@ -87,6 +88,7 @@ async def main(count: int) -> int:
                 def command(user: str, text: str = "") -> Callable[[], Awaitable[object]]:
                     return lambda: slack.command(user, SUPPORT, "/ticket-status", text)
 
+                gc.freeze()  # this process's own pauses are not Baton's
                 slowest = [
                     await timed("Home tab, staff", lambda: slack.open_home(SAM)),
                     await timed("Home tab, customer", lambda: slack.open_home(ANA)),

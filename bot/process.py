@@ -1,6 +1,7 @@
 """`baton run`, `baton web` and `baton worker`: start the parts, wait for a signal, stop them."""
 
 import asyncio
+import gc
 import signal
 from collections.abc import Callable
 from contextlib import AsyncExitStack
@@ -43,6 +44,7 @@ async def serve(
             await stack.enter_async_context(baton.worker(models))
         if listener:
             await stack.enter_async_context(serving(http_app(*routes), listener))
+        gc.freeze()  # or each full collection would walk all that was imported, and stall a request
         log.info("Baton is ready", role=role, port=listener and listener.getsockname()[1])
         on_ready()
         await stopped.wait()

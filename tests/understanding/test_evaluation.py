@@ -73,7 +73,7 @@ def test_the_command_scores_a_teams_own_set_up(
     Path("cases.jsonl").write_text("\n".join(map(json.dumps, cases)))
 
     arguments = ["eval", "cases.jsonl", "--predictions", "out.jsonl"]
-    result = CliRunner().invoke(app, arguments, env={"BATON_KNOWLEDGE": "wrap.md"})
+    result = CliRunner().invoke(app, arguments, env={"BATON_KNOWLEDGE": str(tmp_path / "wrap.md")})
 
     assert result.exit_code == 0, result.output
     assert "1 of 2" in result.stdout

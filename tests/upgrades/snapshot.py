@@ -21,7 +21,8 @@ CALL = "return redis.call(unpack(ARGV))"
 async def dump(world):
     commands = []
     for key in sorted(await world.redis.keys()):
-        if key.startswith(keys.DOCKET.encode()):
+        # Wake-ups and the API's feed hold no waiting work.
+        if key.startswith((keys.DOCKET.encode(), keys.feed("").encode())):
             continue
         kind = (await world.redis.type(key)).decode()
         read, *more = READ[kind]
