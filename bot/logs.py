@@ -35,8 +35,13 @@ def set_up_logs(level: int = logging.INFO) -> None:
     logging.basicConfig(level=level, handlers=[handler], force=True)
     for name in TALKATIVE:
         logging.getLogger(name).setLevel(logging.WARNING)
+        logging.getLogger(name).addFilter(_is_a_warning)  # the Teams SDK resets httpx's level
     for name in ("slack_sdk", "microsoft_teams"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
+
+
+def _is_a_warning(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.WARNING
 
 
 def _stack_without_values(_: WrappedLogger, __: str, event: EventDict) -> EventDict:

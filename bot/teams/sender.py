@@ -7,6 +7,7 @@ from datetime import datetime
 from baton.errors import Refused
 from baton.wording import TEAM, speaking
 from bot.runtime.adapter import Shared
+from bot.runtime.outbox import note_echo
 from bot.runtime.platform import Unreachable
 from bot.teams.actions import Actions
 from bot.teams.activity import IN_THREAD, Json
@@ -34,7 +35,10 @@ class TeamsSender:
         sent = await self.connector.send(chat, _conversation(place.channel, place.thread), message)
         # A reply can be changed only through the thread that it is in.
         own = f"{place.thread}/{sent}" if place.thread else sent
-        return place.model_copy(update={"thread": own})
+        posted = place.model_copy(update={"thread": own})
+        # Teams sends no echo, and a worker that was succeeded meanwhile can record nothing else.
+        await note_echo(self.shared.redis, conversation, outgoing.id, posted)
+        return posted
 
     async def replace(self, message: Place, outgoing: Outgoing, conversation: str) -> None:
         chat = await self.connector.chat(message.channel)

@@ -1,16 +1,19 @@
 """What Baton does when Teams is slow, busy or unwilling."""
 
 import asyncio
+import logging
 from datetime import timedelta
 
 import pytest
 
+from baton import keys
 from bot.runtime import outbox
 from bot.sandbox import ApiError, Delay, LostReply, RateLimited, ServerError
 from bot.sandbox.model import BOT_USER_ID
 from bot.teams import adapter, clicks
 from tests.platforms.chats import TEAMS_STAFF, TEAMS_SUPPORT
 from tests.support.office import ANA, GUEST, SAM
+from tools.fence import Fence
 
 QUESTION = "where is order 1002?"
 
@@ -119,3 +122,27 @@ async def test_a_card_waits_until_the_app_is_back_in_the_staff_channel(desk):
     await desk.hurry(desk.staff.cards)
     await desk.staff.click(SAM, desk.staff.card("take_over"), "take_over")
     assert (await desk.ticket()).owner.name == "Sam Rivera"
+
+
+async def test_a_post_is_not_repeated_by_a_worker_that_took_over_while_it_was_under_way(desk):
+    chat = desk.customers.conversation()
+
+    async def take_over(method, _):
+        if method == "send":
+            desk.teams.intercept = None
+            [conversation] = await desk.redis.zrange(keys.WORK, 0, -1)
+            await Fence.take(desk.redis, conversation.decode())
+
+    desk.teams.intercept = take_over
+    await chat.post("where is order 1002?")
+    await desk.teams.until(lambda: chat.replies)
+    await desk.skip(seconds=30)
+
+    assert len(chat.replies) == 1
+
+
+async def test_no_request_is_logged_though_the_sdk_turns_that_on(desk, caplog):
+    caplog.set_level(logging.INFO)
+    await desk.customers.conversation().say("where is my order?")
+
+    assert "ana%40example.com" not in caplog.text
