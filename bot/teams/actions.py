@@ -57,7 +57,8 @@ class Actions:
         if button.verb == "assign" and not self.staff:
             return []  # the roster could not be read, and a list must offer something
         form = self.ticket and form_behind(self.ticket, button.verb, button.item, self.say)
-        return [self._unfolding(button, form)] if form else []
+        # With its subject gone, a press is refused. The card still reads as its first copy did.
+        return [self._unfolding(button, form) if form else self.execute(button)]
 
     def _menu(self, menu: Menu) -> Json:
         """It is sent as it is chosen, so each choice shows its text."""

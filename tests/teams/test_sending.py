@@ -64,6 +64,18 @@ async def test_a_card_whose_receipt_is_lost_is_sent_again_and_both_copies_pay_on
     assert "Approved by Sam Rivera first" in staff.told(SAM)[0]
 
 
+async def test_a_card_that_is_sent_again_reads_the_same_though_it_was_resolved_meanwhile(desk):
+    staff = desk.staff
+    desk.teams.fail_next("send", LostReply(), channel=TEAMS_STAFF)
+    await desk.customers.conversation().post("I want to talk to a person")
+    [orphan] = await desk.teams.until(staff.cards)
+    await desk.teams.click(SAM, orphan, "resolve")
+    await desk.hurry(lambda: "Resolved" in staff.cards()[-1].shown)
+
+    sent = [call.params["body"] for call in desk.teams.calls if call.method == "send"]
+    assert ["Assign" in str(body) for body in sent if "Needs a person" in str(body)] == [True, True]
+
+
 async def test_a_call_that_hangs_is_given_up_and_holds_no_click(unstarted, monkeypatch):
     monkeypatch.setattr(adapter, "TIMEOUT_SECONDS", 1)
     monkeypatch.setattr(clicks, "LOOK_UP_SECONDS", 0.05)
