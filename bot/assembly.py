@@ -31,6 +31,7 @@ from handover.handling import Handling
 from handover.hearing import Hearing
 from handover.mending import Mending
 from handover.news import News
+from handover.options import TeamOptions
 from handover.people import People
 from handover.proposals import Proposals
 from handover.revisions import Revisions
@@ -55,6 +56,7 @@ def build_desk(
     models: Models,
     *,
     config: Config,
+    team: TeamOptions,
     auto_approve: bool,
     redis: Redis,
     saver: Saver,
@@ -124,7 +126,7 @@ def build_desk(
         takeover=takeover,
         store=tickets,
         people=people,
-        team=config.team(has_shop=backend is not None),
+        team=team,
         clock=clock,
         say=say,
     )

@@ -88,6 +88,7 @@ class Baton:
         desk = build_desk(
             models,
             config=self.config,
+            team=self.shared.team,
             auto_approve=self.settings.auto_approve,
             redis=self.redis,
             saver=self.saver,

@@ -68,10 +68,11 @@ class Reading:
             for entry in transcript(timeline)
             if entry.message not in unsent
         ]
+        handled = {entry.message for entry in timeline}
         said += [
             Message(id=each.id, sender="customer", name=None, text=each.text, at=each.sent_at)
             for each in record.queued
-            if each.id not in {entry.message for entry in timeline}
+            if each.id not in handled
         ]
         if (ticket := record.ticket) is None:
             at = record.queued[0].sent_at

@@ -8,7 +8,7 @@ from cachetools import TTLCache
 
 from baton.errors import Unavailable
 from baton.people import Person
-from bot.runtime.platform import Misconfigured
+from bot.runtime.platform import Misconfigured, staff_place
 from handover.places import Place
 
 ADDRESSES_SECONDS = 600
@@ -61,8 +61,7 @@ class AllAccounts:
         return await self.directories[thread.platform].voices(thread)
 
     async def members(self, staff_channel: str | None) -> list[str]:
-        named = (place for place in self.staff_channels if place.channel == staff_channel)
-        place = next(named, self.staff_channels[0])
+        place = staff_place(self.staff_channels, staff_channel)
         return await self.directories[place.platform].members(place.channel)
 
     def address(self, place: Place) -> str | None:

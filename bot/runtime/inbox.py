@@ -52,14 +52,15 @@ end
 
 if alias then
   local known = redis.call('GET', alias)
+  local joined = run and running()
   if exists(known) then
     local over_at = redis.call('HGET', conversations .. known, 'over_at')
     local idle = redis.call('EXISTS', inboxes .. known) == 0
     if not (creates == '1' and idle and over_at and tonumber(over_at) < tonumber(now)) then
       id = known
     end
-  elseif run and running() then
-    id = running()
+  elseif joined then
+    id = joined
   elseif creates == '0' then
     return false
   end

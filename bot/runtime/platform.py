@@ -53,9 +53,12 @@ class Platforms:
         return self.by_name[place.platform]
 
     def staff_channel(self, channel: str | None = None) -> Place:
-        """The main one stands in for any that is no longer routed to."""
-        named = (place for place in self.staff_channels if place.channel == channel)
-        return next(named, self.staff_channels[0])
+        return staff_place(self.staff_channels, channel)
+
+
+def staff_place(staff_channels: Sequence[Place], channel: str | None) -> Place:
+    """The main one stands in for any that is no longer routed to."""
+    return next((place for place in staff_channels if place.channel == channel), staff_channels[0])
 
 
 @contextmanager

@@ -133,12 +133,7 @@ class Gateway:
             response = JSONResponse(body, refusal_status)
         self._workspace.calls.append(call)
         self._workspace.announce_change()
-        if isinstance(fault, LostReply):
-            call.error = call.error or "reply_lost"
-            return await hang_up(request)
-        if isinstance(fault, Delay):
-            await asyncio.sleep(fault.after)
-        return response
+        return await sent_back(response, call, fault, request)
 
 
 async def _answer(
@@ -158,6 +153,18 @@ async def _answer(
             await asyncio.sleep(before)
     answer = await act()
     return answer if isinstance(answer, Response) else JSONResponse({"ok": True, **answer})
+
+
+async def sent_back(
+    response: Response, call: Call, fault: Fault | None, request: Request
+) -> Response:
+    """The call has had its effect. A fault may still lose or delay its answer."""
+    if isinstance(fault, LostReply):
+        call.error = call.error or "reply_lost"
+        return await hang_up(request)
+    if isinstance(fault, Delay):
+        await asyncio.sleep(fault.after)
+    return response
 
 
 async def hang_up(request: Request) -> Response:

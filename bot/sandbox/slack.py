@@ -1,9 +1,9 @@
 """The stand-in as its users hold it: act as a person, look at the workspace, inject faults."""
 
 import asyncio
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Self, TypeVar
+from typing import Self
 
 from redis.asyncio import Redis
 
@@ -21,8 +21,6 @@ from bot.sandbox.settings import Settings
 from bot.sandbox.store import MessageStore
 from bot.sandbox.web_api import Origin, WebApi
 from bot.sandbox.workspace import CALLS_KEPT, Workspace
-
-Found = TypeVar("Found")
 
 
 class SlackSandbox(Settings):
@@ -53,6 +51,7 @@ class SlackSandbox(Settings):
         self.clock = self._workspace.clock
         self.announce_change = self._workspace.announce_change
         self.calls = self._workspace.calls
+        self.until = self._workspace.until
 
     async def __aenter__(self) -> Self:
         await self._workspace.load()
@@ -225,17 +224,6 @@ class SlackSandbox(Settings):
     def next_change(self) -> asyncio.Event:
         """Set at the next change of a message or a modal, call to the Web API, or delivery."""
         return self._workspace.next_change
-
-    async def until(self, predicate: Callable[[], Found | None], seconds: float = 10) -> Found:
-        """Wait for a truthy value. The predicate is asked again only when the workspace changes."""
-        try:
-            async with asyncio.timeout(seconds):
-                while not (found := predicate()):
-                    await self.next_change.wait()
-                return found
-        except TimeoutError:
-            report = f"Still waiting after {seconds:g} s.\n{self._workspace.describe()}"
-            raise TimeoutError(report) from None
 
     def fail_next(
         self, method: str, fault: Fault, *, times: int = 1, channel: str | None = None

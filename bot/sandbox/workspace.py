@@ -1,18 +1,16 @@
 """The state of the workspace, and waiting for it to change."""
 
-import asyncio
-from collections import defaultdict, deque
 from collections.abc import Iterable
 from dataclasses import replace
 
 from baton.clock import Clock
+from bot.sandbox.board import Board
 from bot.sandbox.files import FileShelf
 from bot.sandbox.model import (
     BOT_NAME,
     BOT_USER_ID,
     OTHER_BOT_NAME,
     OTHER_BOT_USER_ID,
-    Call,
     Channel,
     Json,
     Member,
@@ -23,7 +21,7 @@ from bot.sandbox.store import MessageStore
 CALLS_KEPT = 10_000
 
 
-class Workspace:
+class Workspace(Board[Message]):
     def __init__(
         self,
         members: Iterable[Member],
@@ -33,19 +31,13 @@ class Workspace:
         files: FileShelf,
         clock: Clock,
     ) -> None:
-        self.names = {BOT_USER_ID: BOT_NAME, OTHER_BOT_USER_ID: OTHER_BOT_NAME}
+        super().__init__({BOT_USER_ID: BOT_NAME, OTHER_BOT_USER_ID: OTHER_BOT_NAME}, calls_kept)
         self.members = {id: Member(id, name, None) for id, name in self.names.items()}
-        self.channels: dict[str, Channel] = {}
         self.modals: dict[str, Json] = {}
         self.homes: dict[str, Message] = {}
         self.files = files
         self.clock = clock
-        self.calls: deque[Call] = deque(maxlen=calls_kept)
-        # Set at the next change and then replaced, so take it before looking at the state.
-        self.next_change = asyncio.Event()
         self.store = store
-        self._messages: dict[str, Message] = {}
-        self._threads: defaultdict[tuple[str, str | None], list[str]] = defaultdict(list)
         self._last_microsecond = 0
         self._direct_channels: dict[str, str] = {}
         for channel in channels:
@@ -68,25 +60,12 @@ class Workspace:
         seconds, microseconds = divmod(self._last_microsecond, 1_000_000)
         return f"{seconds}.{microseconds:06d}"
 
-    def get(self, channel: str, ts: str) -> Message | None:
-        message = self._messages.get(ts)
-        return message if message and message.channel == channel else None
-
     def thread_root(self, channel: str, ts: str | None) -> str | None:
         """Threads do not nest, so answering a reply joins that reply's thread."""
         message = self.get(channel, ts) if ts else None
         if message is None or message.only_for:
             return None
         return message.thread_ts or message.ts
-
-    def messages(
-        self, channel: str, thread_ts: str | None = None, viewer: str | None = None
-    ) -> list[Message]:
-        thread = (self._messages[ts] for ts in self._threads.get((channel, thread_ts), ()))
-        return [message for message in thread if message.only_for in (None, viewer)]
-
-    def all_messages(self) -> list[Message]:
-        return list(self._messages.values())
 
     async def load(self) -> None:
         for message in await self.store.load() if self.store else []:
@@ -103,29 +82,9 @@ class Workspace:
         return message
 
     def remove(self, message: Message) -> None:
-        del self._messages[message.ts]
+        super().remove(message)
         for file in message.files:
             self.files.discard(file.id)
-        self._threads[message.channel, message.thread_ts].remove(message.ts)
-        self.announce_change()
-
-    def announce_change(self) -> None:
-        self.next_change.set()
-        self.next_change = asyncio.Event()
-
-    def describe(self) -> str:
-        """The latest messages and refused calls, for the report of a failed test."""
-        lines = ["Latest messages:"]
-        for message in self.all_messages()[-40:]:
-            place = f"#{self.names[message.channel]} {message.thread_ts or message.ts}"
-            indent = "  > " if message.thread_ts else ""
-            private = f" (only for {message.only_for})" if message.only_for else ""
-            author = self.names[message.user]
-            buttons = f" {message.buttons}" if message.buttons else ""
-            lines.append(f"  {place} {indent}{author}{private}: {message.shown[:400]!r}{buttons}")
-        if failed := [call for call in self.calls if call.error][-10:]:
-            lines += ["Failed calls:", *(f"  {call.method}: {call.error}" for call in failed)]
-        return "\n".join(lines)
 
     def _add_channel(self, channel: Channel) -> None:
         if channel.is_im:
@@ -135,7 +94,4 @@ class Workspace:
         self.names[channel.id] = channel.name
 
     def _index(self, message: Message) -> Message:
-        if message.ts not in self._messages:
-            self._threads[message.channel, message.thread_ts].append(message.ts)
-        self._messages[message.ts] = replace(message, names=self.names)
-        return self._messages[message.ts]
+        return self._keep(replace(message, names=self.names))

@@ -20,10 +20,10 @@ from bot.teams.sdk import (
     TeamsChannelAccount,
 )
 from bot.teams.tokens import BotToken
+from tools.orders.api import NEVER_SENT
 
 TIMEOUT_SECONDS = 7
 PAGE = 500
-_NOT_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 
 
 @dataclass(frozen=True)
@@ -105,7 +105,7 @@ class Connector:
             yield self._apis[chat.service_url]
         except httpx.HTTPStatusError as error:
             raise self._translated(error.response) from None
-        except _NOT_SENT:
+        except NEVER_SENT:
             raise Unavailable("Teams cannot be reached") from None
         except (httpx.HTTPError, ValueError) as error:
             raise OutcomeUnknown(f"Teams did not answer ({type(error).__name__})") from None

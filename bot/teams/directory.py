@@ -36,12 +36,7 @@ class Directory:
     async def person(self, person_id: str, *, fresh: bool = False) -> Person:
         on_staff = (await self.staff(fresh=fresh)).get(person_id)
         member = on_staff or await self._member(person_id)
-        return Person(
-            id=person_id,
-            name=name_of(member),
-            email=self._address_of(member),
-            is_staff=on_staff is not None,
-        )
+        return self._as_person(person_id, member, is_staff=on_staff is not None)
 
     async def is_ours(self, person_id: str) -> bool:
         return self._is_ours(await self._member(person_id))
@@ -74,7 +69,7 @@ class Directory:
                 named = [
                     member
                     for id, member in (await self.staff()).items()
-                    if (await self.person(id)).goes_by(name)
+                    if self._as_person(id, member, is_staff=True).goes_by(name)
                 ]
                 found += named or [await self._member(name)]
         return list({member.id: member for member in found if member.id}.values())
@@ -119,6 +114,11 @@ class Directory:
             member = Member(id=known.account, name=known.name, user_role="anonymous")
         self._profiles[person_id] = member
         return member
+
+    def _as_person(self, person_id: str, member: Member, *, is_staff: bool) -> Person:
+        return Person(
+            id=person_id, name=name_of(member), email=self._address_of(member), is_staff=is_staff
+        )
 
     def _is_ours(self, member: Member) -> bool:
         is_guest = member.user_role in ("guest", "anonymous") or _is_external(member)

@@ -16,11 +16,10 @@ from bot.sandbox.faults import (
     Delay,
     Fault,
     FaultQueue,
-    LostReply,
     RateLimited,
     ServerError,
 )
-from bot.sandbox.gateway import hang_up
+from bot.sandbox.gateway import sent_back
 from bot.sandbox.model import Call, Json
 from bot.sandbox.teams.connector import Connector
 from bot.sandbox.teams.organisation import Organisation
@@ -97,12 +96,7 @@ class Gateway:
             response = _refused(call, refusal)
         self._organisation.calls.append(call)
         self._organisation.announce_change()
-        if isinstance(fault, LostReply):
-            call.error = call.error or "reply_lost"
-            return await hang_up(request)
-        if isinstance(fault, Delay):
-            await asyncio.sleep(fault.after)
-        return response
+        return await sent_back(response, call, fault, request)
 
 
 async def _answer(call: Call, fault: Fault | None, act: Act) -> Response:

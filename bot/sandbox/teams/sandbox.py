@@ -2,9 +2,9 @@
 
 import asyncio
 import uuid
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import Self, TypeVar
+from typing import Self
 
 from baton.clock import Clock
 from bot.sandbox.errors import NotAcknowledged, Refusal
@@ -22,8 +22,6 @@ from bot.sandbox.teams.organisation import Organisation
 from bot.sandbox.teams.settings import Settings
 from bot.sandbox.teams.tokens import Tokens
 from bot.sandbox.workspace import CALLS_KEPT
-
-Found = TypeVar("Found")
 
 
 class TeamsSandbox(Settings):
@@ -55,6 +53,7 @@ class TeamsSandbox(Settings):
         self.channels = self._organisation.channels
         self.clock = self._organisation.clock
         self.calls = self._organisation.calls
+        self.until = self._organisation.until
         self.add_member = self._organisation.add_member
         self.announce_change = self._organisation.announce_change
 
@@ -187,17 +186,6 @@ class TeamsSandbox(Settings):
     def next_change(self) -> asyncio.Event:
         """Set at the next change of a message, call from the bot, or delivery."""
         return self._organisation.next_change
-
-    async def until(self, predicate: Callable[[], Found | None], seconds: float = 10) -> Found:
-        """Wait for a truthy value. The predicate is asked again only when something changes."""
-        try:
-            async with asyncio.timeout(seconds):
-                while not (found := predicate()):
-                    await self.next_change.wait()
-                return found
-        except TimeoutError:
-            report = f"Still waiting after {seconds:g} s.\n{self._organisation.describe()}"
-            raise TimeoutError(report) from None
 
     def fail_next(
         self, method: str, fault: Fault, *, times: int = 1, channel: str | None = None
