@@ -4,6 +4,7 @@ from redis.asyncio import Redis
 
 from baton.actions import AnyAction
 from baton.clock import Clock
+from baton.orders import Backend
 from baton.wording import Wording
 from bot.llm import ChatModel
 from bot.models import Models
@@ -48,7 +49,6 @@ from tools.gate import Gate
 from tools.ledger import Ledger
 from tools.orders.access import SHOP, Orders
 from tools.orders.actions import ORDER_ACTIONS
-from tools.orders.order import Backend
 from tools.policy import Autonomy
 
 

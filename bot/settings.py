@@ -18,10 +18,13 @@ from graph.understanding.options import UnderstandingOptions
 from handover.options import DeskTables, TeamOptions
 from handover.reports.options import ReportOptions
 from tools.dependency import CallOptions
+from tools.orders.shopify_settings import ShopifySettings
+from tools.orders.stripe_settings import StripeSettings
+from tools.plugins.options import PluginOptions
 from tools.policy import Policy
 
 
-class Settings(BaseSettings):
+class Settings(BaseSettings, ShopifySettings, StripeSettings):
     model_config = SettingsConfigDict(
         env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
     )
@@ -45,6 +48,7 @@ class Settings(BaseSettings):
     baton_knowledge: Path | None = None
     llm_model: str | None = None
     llm_intent_model: str | None = None
+    baton_model_dir: Path | None = None
     baton_config: Path | None = None
     baton_data_dir: Path = Path(".baton")
     baton_allow_volatile_redis: bool = False
@@ -86,10 +90,11 @@ class Settings(BaseSettings):
     @field_validator("baton_orders")
     @classmethod
     def _known_back_end(cls, orders: str | None) -> str | None:
-        if orders not in (None, "demo") and not re.match(r"https?://[^/\s]+", orders or ""):
+        is_named = orders in (None, "demo", "shopify", "stripe")
+        if not is_named and not re.match(r"https?://[^/\s]+", orders or ""):
             raise ValueError(
-                "Use demo for the sample shop, or your order API's address, such as "
-                "https://shop.example.com/api"
+                "Use shopify, stripe, demo for the sample shop, or your order API's address, "
+                "such as https://shop.example.com/api"
             )
         return orders
 
@@ -138,6 +143,7 @@ class Config(DeskTables):
     """baton.toml. Each package owns the model of its own table."""
 
     policy: Policy = Policy()
+    plugins: PluginOptions = PluginOptions()
     report: ReportOptions = ReportOptions()
     budget: Budget = Budget()
     shop: CallOptions = CallOptions()
@@ -153,7 +159,8 @@ class Config(DeskTables):
         if named is None and not path.exists():
             return cls()
         try:
-            return cls.model_validate(tomllib.loads(path.read_text(encoding="utf-8-sig")))
+            tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            return cls.model_validate(tables, context={"folder": path.parent})
         except OSError as error:
             raise SetupError(
                 f"Cannot read {path} ({error.strerror}). Check BATON_CONFIG."

@@ -40,6 +40,10 @@ def problems_of(settings: "Settings", role: Role) -> Iterator[str]:
             "BATON_API_TOKEN is the same as BATON_API_STAFF_TOKEN, so whoever posts a message "
             "could approve its refund. Make two, each with `openssl rand -hex 32`."
         )
+    if settings.baton_orders == "shopify":
+        yield from settings.shopify_problems()
+    if settings.baton_orders == "stripe":
+        yield from settings.stripe_problems()
     yield from _of_channels(settings)
     if role != "run" and not settings.redis_url:
         yield (

@@ -5,12 +5,12 @@ from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontext
 from dataclasses import dataclass
 from functools import partial
 
-import httpx
 from docket import Docket
 from fastapi import APIRouter
 from redis.asyncio import Redis
 
 from baton.clock import Clock
+from baton.orders import Backend
 from baton.wording import Wording
 from bot.api.adapter import Api
 from bot.api.people import NO_CHANNEL, is_the_apis
@@ -31,6 +31,7 @@ from bot.runtime.weekly import WeeklyPost
 from bot.runtime.worker import open_docket, wake, working
 from bot.settings import Config, Settings
 from bot.setup_checks import platform_of
+from bot.shops import open_shop
 from bot.slack.adapter import Slack, open_slack
 from bot.slack.listener import socket_mode
 from graph.checkpoints.choice import Saver, open_saver
@@ -42,9 +43,6 @@ from handover.status import StatusAnswers
 from handover.store import TicketStore
 from tools.breaker import Breaker
 from tools.orders.access import SHOP
-from tools.orders.api import OrderApi
-from tools.orders.order import Backend
-from tools.orders.sample import SampleShop
 
 
 @dataclass(frozen=True)
@@ -117,7 +115,7 @@ async def wire(
         staff = _staff_channels(settings, config)
         adapters = await _adapters(settings, staff, redis, stack)
         docket = await stack.enter_async_context(open_docket(redis_url))
-        backend = await _backend(settings, redis, clock, stack)
+        backend = await stack.enter_async_context(open_shop(settings, redis, clock))
         tickets, problems = TicketStore(redis), Problems(redis, clock)
         accounts = AllAccounts({name: each.directory for name, each in adapters.items()}, staff)
         people, status = People(accounts, redis), StatusAnswers(tickets, say)
@@ -180,19 +178,3 @@ async def _adapters(
         teams = open_teams(settings, channels("teams"), redis)
         adapters["teams"] = await stack.enter_async_context(teams)
     return adapters
-
-
-async def _backend(
-    settings: Settings, redis: Redis, clock: Clock, stack: AsyncExitStack
-) -> Backend | None:
-    if settings.baton_orders is None:
-        return None
-    if settings.baton_orders == "demo":
-        shop = SampleShop(redis, clock)
-        await shop.open()
-        return shop
-    token = settings.baton_orders_token.get_secret_value()
-    headers = {"Authorization": f"Bearer {token}"} if token else {}
-    # tools/dependency.py sets the time-out, on the whole call.
-    http = httpx.AsyncClient(base_url=settings.baton_orders, headers=headers, timeout=None)
-    return OrderApi(await stack.enter_async_context(http))

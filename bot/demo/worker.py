@@ -49,7 +49,7 @@ def _die_with_the_demo() -> None:
 
 def main(api_url: str, redis_url: str) -> None:
     threading.Thread(target=_die_with_the_demo, daemon=True).start()
-    from bot.cli import run_command
+    from bot.cli.running import run_command
     from bot.demo.cast import demo_settings
     from bot.demo.clock import SharedClock
     from bot.process import serve

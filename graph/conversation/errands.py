@@ -6,6 +6,7 @@ from datetime import timedelta
 
 from baton.clock import Clock
 from baton.errors import NotFound
+from baton.orders import Order
 from baton.people import Person
 from baton.wording import Wording, clip
 from graph.conversation.dialogue import asks_for_stored_address, named_items
@@ -16,7 +17,6 @@ from graph.understanding import read_items
 from tools.ledger import Ledger
 from tools.orders.access import Orders, ledger_target
 from tools.orders.balance import Balance, balance
-from tools.orders.order import Order
 from tools.orders.words import describe, itemise, summarise
 
 MOST_CHOICES = 5

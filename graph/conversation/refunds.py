@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from decimal import ROUND_DOWN, Decimal
 from typing import Literal
 
+from baton.orders import Order
 from graph.understanding import Slots, read_items
-from tools.orders.order import Order
 
 Question = Literal["amount", "valid_amount", "currency", "items", "quantity"]
 _PARTIAL = re.compile(r"\b(partial|partially|partly|part of|some of|a portion|a bit)\b|部分", re.I)

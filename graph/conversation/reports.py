@@ -1,10 +1,10 @@
 """Where an order or its refund stands, in the customer's words."""
 
 from baton.clock import Clock
+from baton.orders import Order
 from baton.wording import Wording, clip
 from graph.conversation.values import Draft
 from tools.orders.balance import Balance
-from tools.orders.order import Order
 from tools.orders.words import describe
 
 

@@ -12,6 +12,7 @@ from langchain_core.tools import BaseTool, StructuredTool
 
 from baton.errors import NotFound
 from baton.masking import mask
+from baton.orders import Order
 from baton.wording import clip
 from graph.conversation.answers import Answers
 from graph.conversation.dialogue import WRITES
@@ -19,7 +20,6 @@ from graph.conversation.errands import Errands
 from graph.conversation.reports import refund_report, status_report
 from graph.conversation.state import TurnContext
 from graph.conversation.values import Draft, Focus, Link, Part
-from tools.orders.order import Order
 from tools.orders.words import summarise
 
 ORDERS_LISTED = 10

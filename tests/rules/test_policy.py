@@ -7,10 +7,10 @@ import pytest
 
 from baton.actions import Claim, Exposure
 from baton.money import Money
+from baton.orders import Order
 from baton.wording import Wording
 from tools.orders.actions import AddressParams, Cancel, ChangeAddress, PaymentParams, Refund
 from tools.orders.balance import balance
-from tools.orders.order import Order
 from tools.policy import Policy
 
 NOW = datetime(2026, 12, 1, tzinfo=UTC)

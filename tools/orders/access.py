@@ -1,9 +1,9 @@
 """The only way to read an order: together with its owner."""
 
 from baton.errors import NotFound
+from baton.orders import Backend, Order
 from baton.people import Person
 from tools.dependency import Dependency
-from tools.orders.order import Backend, Order
 
 SHOP = "shop"
 

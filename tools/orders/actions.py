@@ -10,15 +10,13 @@ from pydantic_core import to_jsonable_python
 from baton.actions import Action, Assessment, Exposure, Receipt, Ruling
 from baton.model import Value
 from baton.money import Money
+from baton.orders import Backend, Change, Order
 from baton.people import Person
 from baton.wording import Wording, clip
 from tools.orders.access import SHOP, Orders, ledger_target
 from tools.orders.balance import Balance, balance
-from tools.orders.order import Backend, Order
 from tools.orders.words import LONGEST_LIST, describe, summarise
 from tools.policy import Facts, Policy, Row, first_match, total
-
-REASON = "Requested by the customer"
 
 
 class OrderParams(Value):
@@ -56,8 +54,16 @@ class OrderAction(Action[P, Order]):
     async def load(self, customer: Person, params: P) -> Order:
         return await self.orders.one(customer, params.order_id)
 
+    async def execute(self, params: P, key: str) -> Receipt:
+        return await self.backend.execute(self._change(params, key))
+
     async def look_up(self, params: P, key: str) -> Receipt | None:
-        return await self.backend.operation(key)
+        return await self.backend.look_up(self._change(params, key))
+
+    def _change(self, params: P, key: str) -> Change:
+        amount = params.money if isinstance(params, PaymentParams) else None
+        given = params.model_dump() | {"kind": self.kind, "key": key, "amount": amount}
+        return Change.model_validate(given)
 
     def _rule(
         self,
@@ -169,9 +175,6 @@ class Refund(OrderAction[PaymentParams]):
         table = "item_refund" if named else "refund"
         return self._assessment(table, exact, order, held, ruling, exact.money, goods=goods)
 
-    async def execute(self, params: PaymentParams, key: str) -> Receipt:
-        return await self.backend.refund(params.order_id, params.money, params.items, REASON, key)
-
     def _more_than_left(self, order: Order, held: Balance) -> Ruling:
         if held.left:
             why = "more_than_left" if held.taken else "more_than_total"
@@ -202,9 +205,6 @@ class Cancel(OrderAction[PaymentParams]):
             return self._assessment("cancel_unpaid", exact, order, held, ruling)
         return self._assessment("cancel", exact, order, held, ruling, exact.money)
 
-    async def execute(self, params: PaymentParams, key: str) -> Receipt:
-        return await self.backend.cancel(params.order_id, REASON, key)
-
 
 class ChangeAddress(OrderAction[AddressParams]):
     kind = "change_address"
@@ -218,9 +218,6 @@ class ChangeAddress(OrderAction[AddressParams]):
         )
         held = balance(subject, exposure.claims)
         return self._assessment(self.kind, params, subject, held, ruling, address=params.address)
-
-    async def execute(self, params: AddressParams, key: str) -> Receipt:
-        return await self.backend.change_address(params.order_id, params.address, key)
 
 
 def _are_left(order: Order, quantities: dict[str, int]) -> bool:

@@ -11,9 +11,8 @@ from pydantic import BaseModel, ValidationError
 
 from baton.actions import Receipt
 from baton.errors import Misshapen, OutcomeUnknown, Refused, Unavailable
-from baton.money import Money
+from baton.orders import EVERYTHING, Backend, Change, Order
 from baton.wording import clip
-from tools.orders.order import Order
 
 Reply = TypeVar("Reply", bound=BaseModel)
 NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
@@ -30,7 +29,9 @@ class _Refusal(BaseModel):
     error: str
 
 
-class OrderApi:
+class OrderApi(Backend):
+    can = EVERYTHING
+
     def __init__(self, http: httpx.AsyncClient) -> None:
         self._http = http
 
@@ -43,24 +44,20 @@ class OrderApi:
             raise Unavailable("the order API has no GET /orders; check BATON_ORDERS")
         return found.orders
 
-    async def operation(self, key: str) -> Receipt | None:
-        return await self._read(Receipt, _path("operations", key))
+    async def look_up(self, change: Change) -> Receipt | None:
+        return await self._read(Receipt, _path("operations", change.key))
 
-    async def refund(
-        self, order_id: str, amount: Money, items: dict[str, int], reason: str, key: str
-    ) -> Receipt:
-        body = {"amount": amount.digits, "currency": amount.currency, "reason": reason}
-        lines = [{"id": line, "quantity": quantity} for line, quantity in items.items()]
-        path = _path("orders", order_id, "refunds")
-        return await self._write("POST", path, {**body, "items": lines} if lines else body, key)
-
-    async def cancel(self, order_id: str, reason: str, key: str) -> Receipt:
-        body = {"reason": reason}
-        return await self._write("POST", _path("orders", order_id, "cancel"), body, key)
-
-    async def change_address(self, order_id: str, address: str, key: str) -> Receipt:
-        body = {"address": address}
-        return await self._write("PUT", _path("orders", order_id, "address"), body, key)
+    async def execute(self, change: Change) -> Receipt:
+        body: dict[str, object] = {"reason": change.reason}
+        method, route = "POST", "cancel"
+        if change.kind == "change_address":
+            method, route, body = "PUT", "address", {"address": change.address}
+        elif change.kind == "refund" and change.amount:
+            route = "refunds"
+            body |= {"amount": change.amount.digits, "currency": change.amount.currency}
+            if change.items:
+                body["items"] = [{"id": id, "quantity": n} for id, n in change.items.items()]
+        return await self._write(method, _path("orders", change.order_id, route), body, change.key)
 
     async def _read(
         self, shape: type[Reply], path: str, query: Mapping[str, str] | None = None

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 
 from baton.actions import Claim
-from tools.orders.order import Order
+from baton.orders import Order
 
 
 @dataclass(frozen=True)

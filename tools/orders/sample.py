@@ -13,10 +13,12 @@ from baton.clock import Clock
 from baton.errors import Refused, Unavailable
 from baton.model import Value
 from baton.money import Money
-from tools.orders.order import Item, Order, Refund
+from baton.orders import EVERYTHING, Backend, Change, Item, Order, Refund
 
 ANA, BEN = "ana@example.com", "ben@example.com"
 ADDRESSES = {ANA: "1 Main St, Springfield, IL 62701, US", BEN: "48 Alder Way, Salem, OR 97301, US"}
+
+NAMES = {"refund": "refund", "cancel": "cancellation", "change_address": "new address"}
 
 # id, owner, status, days since purchase, item, quantity, price
 STOCK = [
@@ -42,7 +44,9 @@ class Books(Value):
     broken: bool = False
 
 
-class SampleShop:
+class SampleShop(Backend):
+    can = EVERYTHING
+
     def __init__(self, redis: Redis, clock: Clock) -> None:
         self._redis = redis
         self._clock = clock
@@ -64,53 +68,30 @@ class SampleShop:
         orders = _working(await self.books()).orders.values()
         return [order for order in orders if order.email == email.lower()]
 
-    async def operation(self, key: str) -> Receipt | None:
-        return _receipt(key) if key in _working(await self.books()).operations else None
+    async def look_up(self, change: Change) -> Receipt | None:
+        made = change.key in _working(await self.books()).operations
+        return _receipt(change.key) if made else None
 
-    async def refund(
-        self, order_id: str, amount: Money, items: dict[str, int], reason: str, key: str
-    ) -> Receipt:
-        def refunded(order: Order) -> Order:
-            lines = tuple(
-                item.model_copy(
-                    update={"refunded_quantity": item.refunded_quantity + items.get(item.id, 0)}
-                )
-                for item in order.items
-            )
-            return _repaid(order, amount.amount, key).model_copy(update={"items": lines})
-
-        return await self._write(key, "refund", order_id, refunded)
-
-    async def cancel(self, order_id: str, reason: str, key: str) -> Receipt:
-        def cancelled(order: Order) -> Order:
-            repaid = _repaid(_unshipped(order), order.total - order.refunded, key)
-            return repaid.model_copy(update={"status": "cancelled", "eta": None})
-
-        return await self._write(key, "cancellation", order_id, cancelled)
-
-    async def change_address(self, order_id: str, address: str, key: str) -> Receipt:
-        def readdressed(order: Order) -> Order:
-            return _unshipped(order).model_copy(update={"address": address})
-
-        return await self._write(key, "new address", order_id, readdressed)
-
-    async def _write(
-        self, key: str, kind: str, order_id: str, change: Callable[[Order], Order]
-    ) -> Receipt:
+    async def execute(self, change: Change) -> Receipt:
         def written(books: Books) -> Books:
-            if key in _working(books).operations:
+            if change.key in _working(books).operations:
                 return books
-            before = books.orders[order_id]
-            after = change(before)
+            before = books.orders[change.order_id]
+            after = _changed(before, change)
             paid = after.refunded - before.refunded
-            amount = after.money(paid) if paid else None
-            done = Operation(order=order_id, kind=kind, amount=amount, at=self._clock.now())
+            done = Operation(
+                order=after.id,
+                kind=NAMES[change.kind],
+                amount=after.money(paid) if paid else None,
+                at=self._clock.now(),
+            )
             return Books(
-                orders=books.orders | {order_id: after}, operations=books.operations | {key: done}
+                orders=books.orders | {after.id: after},
+                operations=books.operations | {change.key: done},
             )
 
         await self._change(written)
-        return _receipt(key)
+        return _receipt(change.key)
 
     async def _change(self, change: Callable[[Books], Books]) -> None:
         async def attempt(pipe: Pipeline) -> None:
@@ -125,6 +106,22 @@ def _working(books: Books) -> Books:
     if books.broken:
         raise Unavailable("the sample shop has been switched off")
     return books
+
+
+def _changed(order: Order, change: Change) -> Order:
+    if change.kind == "change_address":
+        return _unshipped(order).model_copy(update={"address": change.address})
+    if change.kind == "cancel":
+        repaid = _repaid(_unshipped(order), order.total - order.refunded, change.key)
+        return repaid.model_copy(update={"status": "cancelled", "eta": None})
+    assert change.amount is not None
+    lines = tuple(
+        item.model_copy(
+            update={"refunded_quantity": item.refunded_quantity + change.items.get(item.id, 0)}
+        )
+        for item in order.items
+    )
+    return _repaid(order, change.amount.amount, change.key).model_copy(update={"items": lines})
 
 
 def _unshipped(order: Order) -> Order:

@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from baton.orders import Order
 from baton.wording import Wording, clip
-from tools.orders.order import Order
 
 LONGEST_LIST = 1000
 

@@ -1,16 +1,19 @@
 """An order, as the order API describes it, and what a back end must be able to do."""
 
+from abc import ABC, abstractmethod
 from datetime import UTC, datetime
 from decimal import Decimal
-from typing import Annotated, Literal, Protocol
+from typing import Annotated, Literal, get_args
 
 from pydantic import AfterValidator, BeforeValidator, ConfigDict
 
 from baton.actions import Receipt
+from baton.errors import Refused
 from baton.model import Value
 from baton.money import Money
 
 Time = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]
+Ability = Literal["track", "refund", "item_refund", "cancel", "change_address"]
 NullIsEmpty = BeforeValidator(lambda value: value or ())
 
 
@@ -60,19 +63,40 @@ class Order(ShopRecord):
         return ", ".join(names if len(names) <= 3 else [*names[:3], "…"])
 
 
-class Backend(Protocol):
-    """Each method makes one attempt, and raises only Baton's errors."""
+class Change(Value):
+    """One write to an order. Each attempt at it, and each look-up, is given the same values."""
 
+    kind: Literal["refund", "cancel", "change_address"]
+    key: str  # Baton's id for it: the idempotency key, and what a look-up matches on
+    order_id: str
+    amount: Money | None = None  # of a refund, or what a cancellation repays
+    items: dict[str, int] = {}  # quantities by line, where a refund names any
+    address: str = ""
+    reason: str = "Requested by the customer"
+
+
+class Backend(ABC):
+    """A shop. Each method makes one attempt: Baton times out, retries and checks ownership."""
+
+    can: frozenset[Ability] = frozenset({"track"})  # the bot offers only these
+
+    @abstractmethod
     async def order(self, order_id: str) -> Order | None: ...
 
+    @abstractmethod
     async def orders_of(self, email: str) -> list[Order]: ...
 
-    async def refund(
-        self, order_id: str, amount: Money, items: dict[str, int], reason: str, key: str
-    ) -> Receipt: ...
+    async def execute(self, change: Change) -> Receipt:
+        """Raise Refused or Unavailable only where nothing has happened, else OutcomeUnknown."""
+        raise Refused("this back end only reads")
 
-    async def cancel(self, order_id: str, reason: str, key: str) -> Receipt: ...
+    async def look_up(self, change: Change) -> Receipt | None:
+        """The receipt as it stands now, or None if the change was never made."""
+        raise NotImplementedError
 
-    async def change_address(self, order_id: str, address: str, key: str) -> Receipt: ...
+    async def check(self) -> None:
+        """For `baton doctor`. It only reads, and raises an error that names the fix."""
+        await self.orders_of("nobody@example.com")
 
-    async def operation(self, key: str) -> Receipt | None: ...
+
+EVERYTHING: frozenset[Ability] = frozenset(get_args(Ability))

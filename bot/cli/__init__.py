@@ -1,0 +1,14 @@
+"""The command line. Each command imports what it needs, so that --help is quick."""
+
+import typer
+
+from bot.cli import operating, records, serving, setup, trials
+
+app = typer.Typer(
+    help="Baton: a self-hosted support bot for Slack and Microsoft Teams.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # they would print local variables, tokens among them
+)
+for subject in (serving, setup, operating, records, trials):
+    app.add_typer(subject.commands)

@@ -1,0 +1,42 @@
+"""What the commands share: options, and the way from settings to an exit code."""
+
+import asyncio
+import logging
+from collections.abc import Callable, Coroutine
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from baton.errors import SetupError
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+InDemo = Annotated[bool, typer.Option("--demo", help="Use the demo's data.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print it as JSON.")]
+Days = Annotated[int | None, typer.Option(min=1, max=400, help="How many days.")]
+Since = Annotated[
+    datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="The first day.")
+]
+Until = Annotated[
+    datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="The last day.")
+]
+
+
+def run_command(
+    command: Callable[["Settings"], Coroutine[None, None, None]],
+    *,
+    in_demo: bool = False,
+    quiet: bool = False,
+) -> None:
+    from bot.logs import set_up_logs
+    from bot.settings import Settings
+
+    set_up_logs(logging.WARNING if quiet else logging.INFO)
+    try:
+        settings = Settings.load()
+        asyncio.run(command(settings.for_demo() if in_demo else settings))
+    except* SetupError as errors:
+        typer.echo(errors.exceptions[0], err=True)
+        raise SystemExit(1) from None

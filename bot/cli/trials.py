@@ -1,0 +1,83 @@
+"""The commands that put Baton to the test."""
+
+import random
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from baton.errors import SetupError
+from bot.cli.running import run_command
+
+if TYPE_CHECKING:
+    pass
+
+commands = typer.Typer()
+
+
+class Checkpointer(StrEnum):
+    CORE = "core"
+    SEARCH = "search"
+
+
+@commands.command(name="eval")
+def evaluate(
+    cases: Annotated[Path, typer.Argument(metavar="CASES.jsonl", help="One case a line.")],
+    knowledge: Annotated[
+        Path | None, typer.Option(help="A file or folder of articles. Default: BATON_KNOWLEDGE.")
+    ] = None,
+    predictions: Annotated[
+        Path | None, typer.Option(metavar="OUT.jsonl", help="Write each case's prediction here.")
+    ] = None,
+) -> None:
+    """Score understanding and answers on your own cases. Needs no Slack and no Redis."""
+    from bot.evaluation import evaluate
+
+    run_command(lambda settings: evaluate(settings, cases, knowledge, predictions), quiet=True)
+
+
+@commands.command()
+def chaos(
+    conversations: Annotated[int, typer.Option(min=1, help="How many to play.")] = 100,
+    seed: Annotated[int | None, typer.Option(help="Play an earlier run's scripts again.")] = None,
+    workers: Annotated[int, typer.Option(min=1, help="How many worker processes.")] = 3,
+    at_once: Annotated[int, typer.Option(min=1, help="Conversations at one time.")] = 50,
+    checkpointer: Annotated[Checkpointer, typer.Option(help="Which saver.")] = Checkpointer.CORE,
+    redis_module: Annotated[
+        list[Path] | None,
+        typer.Option(exists=True, dir_okay=False, help="Load this into Redis. Repeatable."),
+    ] = None,
+    platform: Annotated[
+        list[str] | None, typer.Option(help="Play only on slack, teams or api. Repeatable.")
+    ] = None,
+    story: Annotated[list[str] | None, typer.Option(help="Play only this. Repeatable.")] = None,
+    fault: Annotated[list[str] | None, typer.Option(help="Inject only this. Repeatable.")] = None,
+    patience: Annotated[int, typer.Option(min=1, help="Seconds before a wait is stuck.")] = 120,
+    keep: Annotated[bool, typer.Option("--keep", help="Keep the logs of a clean run too.")] = False,
+) -> None:
+    """Kill, pause and mislead a Baton of its own, and check that every promise holds."""
+    from bot.chaos.command import run_chaos
+    from bot.chaos.faults import FAULTS
+    from bot.chaos.plan import Plan, chosen, installed
+    from bot.chaos.records import PLATFORMS
+    from bot.chaos.stories import STORIES
+
+    # Not through `run_command`, which reads the user's own settings.
+    try:
+        plan = Plan(
+            conversations=conversations,
+            seed=random.randrange(1_000_000) if seed is None else seed,
+            workers=workers,
+            at_once=at_once,
+            patience=patience,
+            checkpointer=checkpointer.value,
+            redis_modules=redis_module or (),
+            platforms=chosen("platform", platform or installed(), {p: p for p in PLATFORMS}),
+            stories=chosen("story", story or (), STORIES),
+            faults=chosen("fault", fault or (), {known.name: known for known in FAULTS}),
+        )
+        raise SystemExit(run_chaos(plan, keep=keep))
+    except* SetupError as errors:
+        typer.echo(errors.exceptions[0], err=True)
+        raise SystemExit(2) from None

@@ -1,0 +1,42 @@
+"""Opens the back end that BATON_ORDERS names."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import httpx
+from redis.asyncio import Redis
+
+from baton.clock import Clock
+from baton.orders import Backend
+from bot.settings import Settings
+from tools.orders.api import OrderApi
+from tools.orders.sample import SampleShop
+
+
+@asynccontextmanager
+async def open_shop(
+    settings: Settings, redis: Redis, clock: Clock
+) -> AsyncIterator[Backend | None]:
+    match settings.baton_orders:
+        case None:
+            yield None
+        case "demo":
+            shop = SampleShop(redis, clock)
+            await shop.open()
+            yield shop
+        case "shopify":
+            from tools.orders.shopify import open_shopify
+
+            async with open_shopify(settings) as shopify:
+                yield shopify
+        case "stripe":
+            from tools.orders.stripe import open_stripe
+
+            async with open_stripe(settings) as stripe:
+                yield stripe
+        case url:
+            token = settings.baton_orders_token.get_secret_value()
+            headers = {"Authorization": f"Bearer {token}"} if token else {}
+            # tools/dependency.py sets the time-out, on the whole call.
+            async with httpx.AsyncClient(base_url=url, headers=headers, timeout=None) as http:
+                yield OrderApi(http)

@@ -1,0 +1,1 @@
+"""Runs a team's own actions, look-ups and back end."""
