@@ -73,7 +73,7 @@ async def measure(scratch: Path, count: int, *, cold: bool) -> None:
     (scratch / "models").symlink_to(user_cache_path("baton") / "models")
     (folder := scratch / "help").mkdir()
     questions = write_articles(folder, count)
-    embedder = Embedder.load(scratch)
+    embedder = Embedder.load(cache_dir=scratch)
 
     started = perf_counter()
     if cold:

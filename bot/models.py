@@ -31,7 +31,7 @@ class Models:
         def blocking() -> Models:
             chat = open_chat_model("LLM_MODEL", settings.llm_model)
             light = open_chat_model("LLM_INTENT_MODEL", settings.llm_intent_model)
-            embedder = Embedder.load()
+            embedder = Embedder.load(settings.baton_model_dir)
             sample = SAMPLE_HELP if settings.baton_orders == "demo" else None
             knowledge = Knowledge.load(settings.baton_knowledge or sample, embedder)
             knowledge.watch()

@@ -3,13 +3,14 @@
 import asyncio
 import json
 import os
-from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from collections.abc import AsyncIterator, Mapping
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 from textwrap import dedent
 
+from dotenv import dotenv_values
 from redis.asyncio import Redis
 
 import bot
@@ -18,7 +19,7 @@ from bot.chaos.office import LEAD, Office
 from bot.chaos.plan import Plan
 from bot.chaos.processes import Process
 from bot.chaos.timing import LEASE, SHOP_SETTLES, SHOP_TIMEOUT
-from bot.runtime.private_redis import server_program
+from bot.runtime.private_redis import HOW_TO_INSTALL, server_program
 from bot.settings import Settings
 from tools.embeddings import Embedder
 
@@ -72,8 +73,17 @@ async def running_fleet(plan: Plan, office: Office, folder: Path) -> AsyncIterat
 
 def fetch_model() -> None:
     """The workers are kept from any proxy, which they may need for their first download."""
-    if any(map(_is_proxy, os.environ)):
+    if any(map(_is_proxy, os.environ)) and not _model_dir():
         Embedder.load()
+
+
+def _model_dir() -> str:
+    """The one setting of the user's that a run needs, on a host with no internet."""
+    given: Mapping[str, str | None] = {}
+    with suppress(OSError, UnicodeDecodeError):
+        given = dotenv_values(".env", encoding="utf-8-sig")
+    folder = os.environ.get("BATON_MODEL_DIR") or given.get("BATON_MODEL_DIR")
+    return str(Path(folder).resolve()) if folder else ""
 
 
 def _baton_toml(plan: Plan) -> str:
@@ -130,6 +140,7 @@ def _settings(plan: Plan) -> dict[str, str]:
     return {
         "BATON_AUTO_APPROVE": "true",
         "BATON_KNOWLEDGE": str(files("tools") / "sample_help"),
+        "BATON_MODEL_DIR": _model_dir(),
         "BATON_CHECKPOINTER": plan.checkpointer,
         "BATON_RATE_LIMIT": "1000",  # scripted staff work faster than people
         "BATON_HOST": "127.0.0.1",
@@ -143,7 +154,7 @@ def _redis_command(plan: Plan, folder: Path) -> list[str]:
     except SetupError:
         raise SetupError(
             "`baton chaos` starts a Redis of its own, and there is no redis-server or "
-            "valkey-server on PATH. Install one (scripts/setup does)."
+            f"valkey-server on PATH. {HOW_TO_INSTALL}"
         ) from None
     return [
         *(program, "--port", "0", "--unixsocket", f"{folder}/redis.sock"),

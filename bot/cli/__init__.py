@@ -1,8 +1,10 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
+import os
+
 import typer
 
-from bot.cli import operating, records, serving, setup, trials
+from bot.cli import hosting, operating, records, serving, setup, trials
 
 app = typer.Typer(
     help="Baton: a self-hosted support bot for Slack and Microsoft Teams.",
@@ -10,5 +12,11 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,  # they would print local variables, tokens among them
 )
-for subject in (serving, setup, operating, records, trials):
+for subject in (serving, setup, hosting, operating, records, trials):
     app.add_typer(subject.commands)
+
+
+@app.callback()
+def _before_any_command() -> None:
+    # Or a child started with `python -m` would import a tools.py in the user's folder.
+    os.environ["PYTHONSAFEPATH"] = "1"

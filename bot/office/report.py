@@ -42,7 +42,8 @@ async def print_report(
 
 
 async def _gathered(settings: Settings, config: Config, dates: Dates) -> Report:
-    embedder = cache(Embedder.load)  # only a period with unanswered questions needs it
+    # Only a period with unanswered questions needs it.
+    embedder = cache(lambda: Embedder.load(settings.baton_model_dir))
 
     async def embed(question: str) -> Vectors:
         return await (await asyncio.to_thread(embedder)).embed(question)

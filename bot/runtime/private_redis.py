@@ -18,6 +18,10 @@ from redis.exceptions import BusyLoadingError, RedisError
 from baton.errors import SetupError
 
 ADDRESS = "redis.url"
+HOW_TO_INSTALL = (
+    "Install one with `sudo apt install redis-server`, `sudo dnf install valkey`, "
+    "`brew install redis` or `conda install -c conda-forge redis-server`."
+)
 
 
 def redis_address(
@@ -59,8 +63,8 @@ def server_program() -> str:
     if program := shutil.which("redis-server") or shutil.which("valkey-server"):
         return program
     raise SetupError(
-        "REDIS_URL is not set, and there is no redis-server or valkey-server on PATH to start. "
-        "Install one (scripts/setup does), or set REDIS_URL."
+        f"There is no redis-server or valkey-server on PATH to start. {HOW_TO_INSTALL} "
+        "Except for the demo, you may instead set REDIS_URL to a server that you have."
     )
 
 
@@ -78,6 +82,7 @@ async def _start(data_dir: Path) -> str:
         "appendonly": "yes",
         "appendfsync": "always",
         "save": "",
+        "repl-diskless-sync-delay": 0,  # or a back-up would wait for replicas to join it
     }
     arguments = [str(word) for name, value in settings.items() for word in (f"--{name}", value)]
     # In its own session, so that Ctrl+C stops Baton first and the server after it.

@@ -56,4 +56,4 @@ def test_a_model_that_cannot_be_had_names_the_fix(
 ) -> None:
     monkeypatch.setenv("HF_HUB_OFFLINE", "1")
     with pytest.raises(SetupError, match=r"reaches huggingface\.co"):
-        Embedder.load(tmp_path)
+        Embedder.load(cache_dir=tmp_path)
