@@ -1,7 +1,6 @@
-"""Secrets and addresses come from the environment or .env, and the rest from baton.toml."""
+"""Secrets and addresses, from the environment or .env."""
 
 import re
-import tomllib
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -9,24 +8,17 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from baton.errors import SetupError
-from bot.runtime.worker import WorkerOptions
-from bot.setup_checks import Role, channel_fault, problems_of
+from bot.config import Config as Config
+from bot.setup.unknown_variables import ENV_FILE, unread_variables
+from bot.setup_checks import Role, problems_of
 from graph.checkpoints.choice import SaverName
-from graph.conversation.agents.monitor import Budget
-from graph.llm.model import ModelOptions
-from graph.understanding.options import UnderstandingOptions
-from handover.options import DeskTables, TeamOptions
-from handover.reports.options import ReportOptions
-from tools.dependency import CallOptions
 from tools.orders.shopify_settings import ShopifySettings
 from tools.orders.stripe_settings import StripeSettings
-from tools.plugins.options import PluginOptions
-from tools.policy import Policy
 
 
 class Settings(BaseSettings, ShopifySettings, StripeSettings):
     model_config = SettingsConfigDict(
-        env_file=".env", env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
+        env_file=ENV_FILE, env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
     )
 
     slack_bot_token: SecretStr = SecretStr("")
@@ -60,13 +52,27 @@ class Settings(BaseSettings, ShopifySettings, StripeSettings):
 
     @classmethod
     def load(cls) -> Self:
+        unread = list(unread_variables(cls.variables()))
+        settings, wrong = cls.as_far_as_valid()
+        if problems := [*unread, *wrong.values()]:
+            raise SetupError("\n".join(problems))
+        return settings
+
+    @classmethod
+    def as_far_as_valid(cls) -> tuple[Self, dict[str, str]]:
+        """With its default in place of each wrong value, and what is wrong, by variable."""
         try:
-            return cls()
+            return cls(), {}
         except ValidationError as error:
-            problems = [f"{str(e['loc'][0]).upper()}: {_cause(e['msg'])}" for e in error.errors()]
-            raise SetupError("\n".join(problems)) from None
-        except UnicodeDecodeError:
-            raise SetupError(".env is not UTF-8 text. Save it again as UTF-8.") from None
+            causes = {
+                str(e["loc"][0]): e["msg"].removeprefix("Value error, ") for e in error.errors()
+            }
+        settings = cls(**{name: cls.model_fields[name].default for name in causes})
+        return settings, {name.upper(): f"{name.upper()}: {why}" for name, why in causes.items()}
+
+    @classmethod
+    def variables(cls) -> list[str]:
+        return [name.upper() for name in cls.model_fields]
 
     @field_validator("baton_support_channels", "teams_tenant_ids", mode="before")
     @classmethod
@@ -106,9 +112,13 @@ class Settings(BaseSettings, ShopifySettings, StripeSettings):
         return url
 
     @property
+    def has_any_platform(self) -> bool:
+        return bool(self.slack_bot_token) or self.has_teams or self.has_api
+
+    @property
     def has_slack(self) -> bool:
         """Slack is also what is asked for when nothing at all is set."""
-        return bool(self.slack_bot_token) or not (self.has_teams or self.has_api)
+        return bool(self.slack_bot_token) or not self.has_any_platform
 
     @property
     def has_teams(self) -> bool:
@@ -137,65 +147,3 @@ class Settings(BaseSettings, ShopifySettings, StripeSettings):
         """Name everything that is missing or wrong, in one message."""
         if problems := list(problems_of(self, role)):
             raise SetupError("\n".join(problems))
-
-
-class Config(DeskTables):
-    """baton.toml. Each package owns the model of its own table."""
-
-    policy: Policy = Policy()
-    plugins: PluginOptions = PluginOptions()
-    report: ReportOptions = ReportOptions()
-    budget: Budget = Budget()
-    shop: CallOptions = CallOptions()
-    llm: ModelOptions = ModelOptions()
-    worker: WorkerOptions = WorkerOptions()
-    understanding: UnderstandingOptions = UnderstandingOptions()
-    wording: dict[str, dict[str, str]] = Field(default_factory=dict)
-    translations: dict[str, dict[str, dict[str, str]]] = Field(default_factory=dict)
-
-    @classmethod
-    def load(cls, named: Path | None) -> Self:
-        path = named or Path("baton.toml")
-        if named is None and not path.exists():
-            return cls()
-        try:
-            tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-            return cls.model_validate(tables, context={"folder": path.parent})
-        except OSError as error:
-            raise SetupError(
-                f"Cannot read {path} ({error.strerror}). Check BATON_CONFIG."
-            ) from None
-        except UnicodeDecodeError:
-            raise SetupError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
-        except tomllib.TOMLDecodeError as error:
-            raise SetupError(f"{path} is not valid TOML: {error}.") from None
-        except ValidationError as error:
-            problems = [
-                f"{path}: {'.'.join(map(str, e['loc']))}: {_cause(e['msg'])}"
-                for e in error.errors()
-            ]
-            raise SetupError("\n".join(problems)) from None
-
-    def team(self, *, has_shop: bool) -> TeamOptions:
-        tables = {name: getattr(self, name) for name in DeskTables.model_fields}
-        return TeamOptions(**tables, has_shop=has_shop)
-
-    def check_routes(self, settings: Settings) -> None:
-        for route in self.routes:
-            if fault := channel_fault(settings, route.channel):
-                raise SetupError(f'baton.toml: routes: "{route.channel}" {fault}')
-            if route.channel in settings.baton_support_channels:
-                raise SetupError(
-                    f"baton.toml: routes: {route.channel} is a support channel, so customers "
-                    "would be staff. Route cards to a private channel."
-                )
-            if unknown := set(route.support_channel) - set(settings.baton_support_channels):
-                raise SetupError(
-                    f"baton.toml: routes: {min(unknown)} is not in BATON_SUPPORT_CHANNELS, so "
-                    "its route would never match. Add it there, or correct it."
-                )
-
-
-def _cause(message: str) -> str:
-    unknown = "There is no such setting. docs/configuration.md lists them"
-    return message.removeprefix("Value error, ").replace("Extra inputs are not permitted", unknown)

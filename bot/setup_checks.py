@@ -18,6 +18,14 @@ FIND_IN_TEAMS = (
 )
 
 
+def how_to_install(extra: str) -> str:
+    """Never by name alone: Baton is on no package index, where anyone could take its name."""
+    return (
+        f"In Baton's checkout, run `uv sync --inexact --extra {extra}` or "
+        f"`pip install '.[{extra}]'`."
+    )
+
+
 def platform_of(channel: str) -> str:
     return "slack" if _SLACK_CHANNEL.fullmatch(channel) else "teams"
 
@@ -55,9 +63,10 @@ def problems_of(settings: "Settings", role: Role) -> Iterator[str]:
 def _of_slack(settings: "Settings", role: Role) -> Iterator[str]:
     app_token = settings.slack_app_token.get_secret_value()
     if not settings.slack_bot_token.get_secret_value().startswith("xoxb-"):
+        others = "" if settings.has_any_platform else " Or set up Teams or the API instead."
         yield (
             'SLACK_BOT_TOKEN must be set, and start with "xoxb-". Install the app, then copy '
-            "the Bot User OAuth Token from its OAuth & Permissions page."
+            f"the Bot User OAuth Token from its OAuth & Permissions page.{others}"
         )
     if app_token and not app_token.startswith("xapp-"):
         yield (
@@ -73,7 +82,7 @@ def _of_slack(settings: "Settings", role: Role) -> Iterator[str]:
 
 def _of_teams(settings: "Settings") -> Iterator[str]:
     if find_spec("microsoft_teams") is None:
-        yield "TEAMS_CLIENT_ID needs the Teams extra. Install it: pip install 'baton-desk[teams]'"
+        yield f"TEAMS_CLIENT_ID needs Baton's teams extra. {how_to_install('teams')}"
     if not settings.teams_client_id:
         yield "TEAMS_CLIENT_ID is not set. Copy the bot's id from its registration."
     if not settings.teams_client_secret:

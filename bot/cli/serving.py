@@ -55,7 +55,7 @@ def worker(
 
 def _policy_checked(settings: "Settings") -> "Settings":
     """Here and not in `serve`, so that the demo's worker does not say it all again."""
-    from bot.settings import Config
+    from bot.config import Config
 
     for warning in Config.load(settings.baton_config).policy.warnings:
         logging.getLogger(__name__).warning(warning)

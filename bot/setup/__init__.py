@@ -1,0 +1,1 @@
+"""Gets a team started: `baton init`, `baton doctor`, and the finding of mistyped settings."""
