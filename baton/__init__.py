@@ -1,1 +1,25 @@
 """Baton: a self-hosted support bot. Only the names exported here are public."""
+
+from baton.actions import Receipt, Ruling
+from baton.errors import OutcomeUnknown, Refused, Unavailable
+from baton.money import Money
+from baton.orders import Backend, Change, Item, Order, Refund
+from baton.plugins import Action, Customer, Lookup, Step
+
+__all__ = [
+    "Action",
+    "Backend",
+    "Change",
+    "Customer",
+    "Item",
+    "Lookup",
+    "Money",
+    "Order",
+    "OutcomeUnknown",
+    "Receipt",
+    "Refund",
+    "Refused",
+    "Ruling",
+    "Step",
+    "Unavailable",
+]

@@ -1,9 +1,12 @@
 """What an action is: a write that is confirmed, ruled on, perhaps approved, and made once."""
 
+import json
 from abc import ABC, abstractmethod
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from hashlib import sha256
 from typing import Any, Generic, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict
@@ -56,6 +59,7 @@ class Claim:
     amount: Decimal
     state: Literal["waiting", "under_way", "done"]
     receipt_id: str | None = None
+    digest: str = ""  # of its parameters
 
 
 @dataclass(frozen=True)
@@ -66,13 +70,25 @@ class Exposure:
     automatic: tuple[Money, ...] = ()  # this customer's, of this kind, in the last 30 days
 
 
-class Action(ABC, Generic[Params, Subject]):
+@dataclass(frozen=True)
+class Call:
+    """One outside effect. Each function takes its idempotency key, and makes one attempt."""
+
+    name: str
+    # Raises Refused, Unavailable or OutcomeUnknown.
+    execute: Callable[[str], Awaitable[Receipt]]
+    # Gives None if it was never made. Without one, a call in doubt is left to a person.
+    look_up: Callable[[str], Awaitable[Receipt | None]] | None = None
+    undo: Callable[[str], Awaitable[None]] | None = None
+
+
+class ActionKind(ABC, Generic[Params, Subject]):
     kind: str
     params: type[Params]
     dependency: str  # names the breaker that its calls go through
 
     @abstractmethod
-    def target(self, params: Params) -> str:
+    def target(self, customer: Person, params: Params) -> str:
         """Name what is changed. Actions on one target share a ledger."""
 
     @abstractmethod
@@ -86,16 +102,16 @@ class Action(ABC, Generic[Params, Subject]):
         """Rule on the request. Pure: it is called again whenever the ledger has moved."""
 
     @abstractmethod
-    async def execute(self, params: Params, key: str) -> Receipt:
-        """Make one attempt. Raise Refused, Unavailable or OutcomeUnknown."""
-
-    @abstractmethod
-    async def look_up(self, params: Params, key: str) -> Receipt | None:
-        """Fetch the receipt of the write made with this key, or None if there never was one."""
+    def calls(self, customer: Person, params: Params) -> Sequence[Call]:
+        """What makes it happen, in order."""
 
     def lowered(self, params: Params, amount: Decimal) -> Params:
         """The same request for less. Called only where the assessment was editable."""
         return params.model_copy(update={"amount": amount})
 
 
-AnyAction = Action[Any, Any]
+def digest(params: Mapping[str, Any]) -> str:
+    return sha256(json.dumps(params, sort_keys=True).encode()).hexdigest()[:12]
+
+
+AnyAction = ActionKind[Any, Any]

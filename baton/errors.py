@@ -8,6 +8,7 @@ BatonError
 │   ├── Outage       the same, and the dependency's breaker is open
 │   └── Misshapen    one record breaks its contract; the dependency is well
 ├── OutcomeUnknown   a write may have happened; look it up before anything else
+├── PartlyDone       steps were made that cannot be undone; only a person can go on
 └── FenceLost        another worker has the conversation; stop at once
 """
 
@@ -57,6 +58,10 @@ class OutcomeUnknown(BatonError):
         # True when it said yes but gave no receipt. Such a write is never sent again.
         self.accepted = accepted
         self.retry_after = retry_after
+
+
+class PartlyDone(BatonError):
+    pass
 
 
 class FenceLost(BatonError):

@@ -1,6 +1,6 @@
 """The closed sets of words that every layer shares."""
 
-from typing import Literal
+from typing import Literal, get_args
 
 Intent = Literal[
     "order_status",
@@ -15,6 +15,12 @@ Intent = Literal[
     "smalltalk",
     "out_of_scope",
 ]
+INTENTS: tuple[Intent, ...] = get_args(Intent)
 Priority = Literal["low", "normal", "high", "urgent"]
 Category = Literal["billing", "technical", "account", "other"]
 Sentiment = Literal["positive", "neutral", "negative", "angry"]
+
+
+def is_plugin(intent: str) -> bool:
+    """Each of a team's own actions and look-ups is an intent too, under its name in baton.toml."""
+    return intent not in INTENTS

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from copy import copy
 from datetime import date, datetime
+from difflib import get_close_matches
 from functools import cache
 from hashlib import sha256
 from importlib.resources import files
@@ -46,9 +47,13 @@ def speaking(language: str) -> Iterator[None]:
 
 class Wording:
     def __init__(
-        self, changes: Tables | None = None, translations: Mapping[str, Tables] | None = None
+        self,
+        changes: Tables | None = None,
+        translations: Mapping[str, Tables] | None = None,
+        added: Mapping[str, str] | None = None,
     ) -> None:
         self._catalogues = {language: dict(_shipped(language)) for language in LANGUAGES}
+        self._catalogues[TEAM] |= added or {}
         self._to_staff = False
         for language, tables in (translations or {}).items():
             self._change(f"translations.{language}", language, tables)
@@ -69,6 +74,14 @@ class Wording:
 
     def has(self, key: str) -> bool:
         return key in self._catalogues[TEAM]
+
+    def intent(self, intent: str) -> str:
+        """A stored ticket may name an action that the team has since removed."""
+        return self(f"intent.{intent}") if self.has(f"intent.{intent}") else intent
+
+    def keys_in(self, table: str) -> list[str]:
+        own = (key for key in self._catalogues[TEAM] if key.startswith(f"{table}."))
+        return [key.removeprefix(f"{table}.") for key in own]
 
     def show(self, value: object) -> str:
         return _show(value, self._language)
@@ -97,10 +110,9 @@ class Wording:
             raise SetupError(f"baton.toml: {where}: the languages are {', '.join(LANGUAGES)}.")
         for key, sentence in _flatten(tables).items():
             if not self.has(key):
-                raise SetupError(
-                    f"baton.toml: {where}.{key} is not a sentence of Baton's. "
-                    "Use a key from baton/locales/."
-                )
+                near = get_close_matches(key, self._catalogues[TEAM], n=1, cutoff=0.75)
+                fix = f"Did you mean {near[0]}?" if near else "Use a key from baton/locales/."
+                raise SetupError(f"baton.toml: {where}.{key} is not a sentence of Baton's. {fix}")
             allowed = blanks(self._catalogues[TEAM][key])
             if not _fits(sentence, allowed):
                 names = ", ".join(f"{{{name}}}" for name in sorted(allowed)) or "none"

@@ -1,8 +1,9 @@
 """Puts the agents, the graphs and the desk together, from clients that it is given."""
 
+from functools import cache
+
 from redis.asyncio import Redis
 
-from baton.actions import AnyAction
 from baton.clock import Clock
 from baton.orders import Backend
 from baton.wording import Wording
@@ -18,9 +19,12 @@ from graph.conversation.agents.intent import IntentAgent
 from graph.conversation.agents.monitor import MonitorAgent
 from graph.conversation.answers import Answers
 from graph.conversation.errands import Errands
+from graph.conversation.forms import Forms
 from graph.conversation.graph import ConversationGraph
+from graph.conversation.offer import Offer
 from graph.llm import prompts
 from graph.llm.drafting import Drafter
+from graph.llm.filling import Filler
 from graph.llm.model import MODEL, Model
 from graph.llm.reading import Reader
 from graph.llm.summary import Summariser
@@ -48,7 +52,9 @@ from tools.dependency import CallOptions, Dependency
 from tools.gate import Gate
 from tools.ledger import Ledger
 from tools.orders.access import SHOP, Orders
-from tools.orders.actions import ORDER_ACTIONS
+from tools.orders.actions import ORDER_ACTIONS, ORDER_KINDS
+from tools.orders.sample import SampleShop
+from tools.plugins.actions import Actions, OwnAction
 from tools.policy import Autonomy
 
 
@@ -57,7 +63,7 @@ def build_desk(
     *,
     config: Config,
     team: TeamOptions,
-    auto_approve: bool,
+    auto_approve: bool | None,
     redis: Redis,
     saver: Saver,
     backend: Backend | None,
@@ -65,14 +71,22 @@ def build_desk(
     clock: Clock,
     say: Wording,
 ) -> Desk:
-    shop = Dependency(Breaker(redis, clock, SHOP), config.shop)
+    @cache
+    def dependency(name: str) -> Dependency:
+        return Dependency(Breaker(redis, clock, name), config.shop)
+
     ledger, tickets = Ledger(redis, clock), TicketStore(redis)
-    errands = None
-    actions: dict[str, AnyAction] = {}
+    errands, actions, plugins = None, Actions(), config.plugins
     if backend:
-        orders = Orders(backend, shop)
+        orders = Orders(backend, dependency(SHOP))
         errands = Errands(orders, ledger, clock, say)
-        actions = {a.kind: a(orders, backend, config.policy, say) for a in ORDER_ACTIONS}
+        possible = (action for action in ORDER_ACTIONS if action.kind in backend.can)
+        actions |= {a.kind: a(orders, backend, config.policy, say) for a in possible}
+    actions |= {k: OwnAction(k, own, dependency(k), say) for k, own in plugins.actions.items()}
+    offer = Offer(backend.can if backend else frozenset(), tuple(plugins.requests))
+    # Unless the team says otherwise, only the sample shop does without staff.
+    by_default = ORDER_KINDS if isinstance(backend, SampleShop) and auto_approve is None else ()
+    autonomy = Autonomy(frozenset(actions if auto_approve else by_default), config.policy.daily_cap)
 
     def guarded(chat: ChatModel | None) -> Model | None:
         seconds = config.llm.timeout_seconds
@@ -85,17 +99,18 @@ def build_desk(
         guarded(models.light_chat),
         Answers(models.knowledge, say),
     )
-    reader = Reader(light) if light else None
+    reader = Reader(light, plugins.requests) if light else None
+    forms = Forms(plugins.requests, dependency, say, Filler(light) if light else None)
     drafter = Drafter(llm, config.llm, errands, answers, say) if llm else None
     conversation = ConversationGraph(
-        IntentAgent(models.interpreter, reader),
-        BusinessAgent(errands, answers, say, drafter),
-        GuardAgent(models.interpreter, answers, say, reader),
+        IntentAgent(models.interpreter, forms, reader),
+        BusinessAgent(errands, forms, answers, offer, say, drafter),
+        GuardAgent(models.interpreter, answers, offer, say, reader),
         MonitorAgent(config.budget),
         saver,
     )
-    gate = Gate(actions, ledger, Autonomy(auto_approve, config.policy.daily_cap))
-    action = ActionGraph(ActionNodes(actions, {SHOP: shop}, gate, ledger, clock, say), saver)
+    gate = Gate(actions, ledger, autonomy)
+    action = ActionGraph(ActionNodes(actions, dependency, gate, ledger, clock, say), saver)
     versions = {
         "graph": GRAPH_VERSION,
         "wording": say.version,

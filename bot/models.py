@@ -26,7 +26,7 @@ class Models:
 
     @classmethod
     async def load(cls, settings: Settings, config: Config | None = None) -> "Models":
-        options = (config or Config.load(settings.baton_config)).understanding
+        config = config or Config.load(settings.baton_config)
 
         def blocking() -> Models:
             chat = open_chat_model("LLM_MODEL", settings.llm_model)
@@ -35,8 +35,7 @@ class Models:
             sample = SAMPLE_HELP if settings.baton_orders == "demo" else None
             knowledge = Knowledge.load(settings.baton_knowledge or sample, embedder)
             knowledge.watch()
-            return cls(
-                Interpreter.load(embedder, options), knowledge, embedder, chat, light or chat
-            )
+            interpreter = Interpreter.load(embedder, config.understanding, config.plugins.examples)
+            return cls(interpreter, knowledge, embedder, chat, light or chat)
 
         return await asyncio.to_thread(blocking)

@@ -7,19 +7,25 @@ import httpx
 from redis.asyncio import Redis
 
 from baton.clock import Clock
+from baton.errors import SetupError
 from baton.orders import Backend
+from bot.config import Config
 from bot.settings import Settings
 from tools.orders.api import OrderApi
 from tools.orders.sample import SampleShop
+from tools.plugins.calling import OwnBackend
 
 
 @asynccontextmanager
 async def open_shop(
-    settings: Settings, redis: Redis, clock: Clock
+    settings: Settings, config: Config, redis: Redis, clock: Clock
 ) -> AsyncIterator[Backend | None]:
+    own = config.plugins.backend
+    if own and settings.has_real_shop:
+        raise SetupError("BATON_ORDERS and plugins.backend each name a shop. Remove one of them.")
     match settings.baton_orders:
         case None:
-            yield None
+            yield OwnBackend(own) if own else None
         case "demo":
             shop = SampleShop(redis, clock)
             await shop.open()

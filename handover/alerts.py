@@ -1,6 +1,7 @@
 """What staff are told when no ticket can carry it."""
 
 from baton.wording import Wording
+from graph.llm.model import MODEL
 from handover.messages import Content, Outgoing
 from tools.breaker import OutageReport
 
@@ -8,9 +9,13 @@ from tools.breaker import OutageReport
 def outage_notice(report: OutageReport, say: Wording) -> Outgoing:
     """One message for the whole outage. It changes when the outage ends."""
     state = "over" if report.ended else "began"
+    name = report.dependency
+    if say.has(f"intent.{name}"):
+        name = say("alert.system_of", title=say.intent(name))
+    kind = "model" if name == MODEL else "shop"
     content = Content(
-        title=say(f"alert.outage_{state}_title", dependency=report.dependency),
-        text=say(f"alert.{report.dependency}_outage_{state}", cause=report.cause),
+        title=say(f"alert.outage_{state}_title", dependency=name),
+        text=say(f"alert.{kind}_outage_{state}", cause=report.cause),
         footer=say(f"alert.outage_{state}_at"),
         footer_time=report.ended or report.began,
     )

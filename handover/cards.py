@@ -59,13 +59,15 @@ def approval_card(ticket: Ticket, proposal: Proposal, team: TeamOptions, say: Wo
     summary = say("approval.summary", name=proposal.customer.name, request=proposal.label)
     if proposal.started_by:
         summary = say("approval.by_staff", name=proposal.started_by.name, request=proposal.label)
-    heading = say(f"approval_title.{'escalated' if proposal.is_escalated else stage}")
+    doubt = "partly_done" if progress.partly_done and stage == "unsure" else "unsure"
+    state = "escalated" if proposal.is_escalated else doubt if stage == "unsure" else stage
+    heading = say(f"approval_title.{state}")
     reason = proposal.reason if stage == "rejected" else ""
     act = proposal.decision or proposal.first_approval
     content = Content(
         title=f"{ticket.id} · {heading}",
         mentions=circle.first if circle else (),
-        text=f"{summary} {say('approval.check_the_shop')}" if stage == "unsure" else summary,
+        text=f"{summary} {say(f'approval.{doubt}')}" if stage == "unsure" else summary,
         fields={label: value for label, value in fields.items() if value},
         quotes=_quotes(say, said=clip(proposal.said, QUOTED), reason=reason),
         conversation=None if ticket.direct else proposal.place,
@@ -119,8 +121,8 @@ def _handover_verbs(ticket: Ticket, handover: Handover, team: TeamOptions) -> li
         "resolve": True,
         "assign": True,
         "release": handover.owner,
-        "refund": customer.email and team.has_shop and not shadow,
-        "link": team.has_shop and (customer.linked or not customer.email),
+        "refund": customer.email and team.can_refund and not shadow,
+        "link": team.needs_addresses and (customer.linked or not customer.email),
         "correct": True,
     }
     return [verb for verb, is_offered in offered.items() if is_offered]
@@ -157,7 +159,7 @@ def _snapshot(ticket: Ticket, handover: Handover, say: Wording) -> dict[str, str
             "ticket": slots.ticket_id,
         }
         fields |= {
-            "intent": "" if intent == "talk_to_human" else say(f"intent.{intent}"),
+            "intent": "" if intent == "talk_to_human" else say.intent(intent),
             "slots": "; ".join(f"{name} {value}" for name, value in details.items() if value),
             "sentiment": understood.sentiment.capitalize(),
         }

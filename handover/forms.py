@@ -6,7 +6,7 @@ A platform must open and check a form at once, so these only read. The desk chec
 from typing import get_args
 
 from baton.people import Person
-from baton.vocabulary import Category, Intent
+from baton.vocabulary import Category
 from baton.wording import Wording, clip
 from handover.events import Clicked
 from handover.messages import Form, Input
@@ -23,7 +23,8 @@ from handover.permissions import (
 )
 from handover.refusal import NotAllowed
 from handover.ticket import PRIORITIES, Handover, Proposal, Ticket
-from handover.typed import REPLY_VERBS, read_address, read_correction, read_refund
+from handover.typed import REPLY_VERBS, known_intents, read_address, read_correction, read_refund
+from tools.orders.actions import ORDER_KINDS
 
 FORM_VERBS = ("edit", "reject_with_reason", *REPLY_VERBS, "assign", "link", "correct", "refund")
 REASON_LENGTH = 1000
@@ -130,11 +131,12 @@ def _inputs(name: str, ticket: Ticket, handover: Handover, say: Wording) -> tupl
         return (Input(label=label, value=address, optional=bool(address)),)
     if name == "refund":
         named = ticket.understanding.slots.order_ids if ticket.understanding else ()
-        known = [*(proposal.subject for proposal in ticket.proposals.values()), *named]
+        about_orders = (p for p in ticket.proposals.values() if p.kind in ORDER_KINDS)
+        known = [*(proposal.subject for proposal in about_orders), *named]
         order = Input(name="order", label=say("label.order"), value=known[-1] if known else "")
         return order, Input(label=say("form.refund_label"))
     choices = {
-        "intent": {intent: say(f"intent.{intent}") for intent in get_args(Intent)},
+        "intent": {intent: say.intent(intent) for intent in known_intents(say)},
         "category": {category: category.capitalize() for category in get_args(Category)},
         "priority": {str(priority): priority.capitalize() for priority in reversed(PRIORITIES)},
     }

@@ -78,7 +78,7 @@ class Mending:
 
     def _tell_of_correction(self, work: Work, by: Person, handover: Handover, intent: str) -> None:
         say, owner = work.say.to_staff, work.ticket.owner
-        text = say("handover.corrected", name=by.name, intent=say(f"intent.{intent}"))
+        text = say("handover.corrected", name=by.name, intent=say.intent(intent))
         told = (owner.id,) if owner and owner.id != by.id else ()
         work.send(
             Outgoing(content=Content(text=text, mentions=told), under=handover_name(handover))

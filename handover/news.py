@@ -35,7 +35,7 @@ class News:
         """It goes by where the thread stands, whatever brought it there."""
         before, progress = proposal.progress, run.progress
         proposal.progress = progress
-        moved = is_new or (before.stage, before.version) != (progress.stage, progress.version)
+        moved = is_new or before.position != progress.position
         if progress.assessment and not proposal.asked_for:
             proposal.asked_for, proposal.label = progress.assessment.name, progress.assessment.label
         if moved:
@@ -92,6 +92,7 @@ class News:
             ticket.asked[proposal.customer.id] = proposal.id
             return
         repeats = stage in ("delayed", "unsure", "pending") and stage in proposal.told
+        repeats &= not proposal.progress.partly_done
         proposal.told = [*dict.fromkeys([*proposal.told, stage])]
         if not repeats and (content := outcome(ticket, proposal, say, work.when_to_expect())):
             is_first = len(proposal.told) == 1 and not proposal.progress.confirmed

@@ -167,4 +167,5 @@ class DeskTables(Options):
 class TeamOptions(DeskTables):
     """How a team runs its desk: its tables, and what it has connected."""
 
-    has_shop: bool
+    can_refund: bool
+    needs_addresses: bool  # something is looked up by a customer's e-mail address

@@ -41,6 +41,8 @@ def outcome(ticket: Ticket, proposal: Proposal, say: Wording, out_of_hours: str)
         key = "expired_unconfirmed"
     elif stage == "delayed" and not progress.confirmed:
         key = "delayed_unconfirmed"
+    elif stage == "unsure" and progress.partly_done:
+        key = "partly_done"
     elif proposal.is_escalated:
         key = "escalated"
     sentences = [

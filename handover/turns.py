@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from baton.people import Person
+from baton.vocabulary import is_plugin
 from graph.conversation.dialogue import ABOUT_ORDERS
 from graph.conversation.graph import ConversationGraph, TurnResult
 from graph.conversation.state import TurnContext
@@ -263,5 +264,5 @@ def _about_files(message: Written) -> str:
 
 
 def _asks_for_something(read: Understanding) -> bool:
-    is_request = read.intent in ABOUT_ORDERS and read.confidence >= CONFIDENT
-    return is_request or read.slots.amount is not None
+    is_request = read.intent in ABOUT_ORDERS or is_plugin(read.intent)
+    return (is_request and read.confidence >= CONFIDENT) or read.slots.amount is not None

@@ -6,7 +6,7 @@ from decimal import Decimal
 from pydantic import ValidationError
 
 from baton.model import Value
-from baton.vocabulary import Category, Intent, Priority
+from baton.vocabulary import Category, Priority
 from baton.wording import Wording
 from handover.events import Clicked
 from handover.refusal import NotAllowed
@@ -16,7 +16,7 @@ REPLY_VERBS = ("reply", "saved_reply", "edit_draft")
 
 
 class Correction(Value):
-    intent: Intent | None = None
+    intent: str | None = None
     category: Category
     priority: Priority
 
@@ -42,7 +42,14 @@ def read_address(click: Clicked, say: Wording) -> str | None:
     return click.typed.lower() or None
 
 
+def known_intents(say: Wording) -> list[str]:
+    """Baton's own, and the team's, whose titles have joined the catalogue."""
+    return [intent for intent in say.keys_in("intent") if intent != "unclear"]
+
+
 def read_correction(click: Clicked, say: Wording) -> Correction:
+    if (intent := click.values.get("intent")) and intent not in known_intents(say):
+        raise NotAllowed(say("refusal.choose_one"), "intent")
     try:
         return Correction.model_validate({k: v for k, v in click.values.items() if v})
     except ValidationError as error:

@@ -31,8 +31,10 @@ class CallOptions(Options):
 
 
 class Dependency:
-    def __init__(self, breaker: Breaker, options: CallOptions) -> None:
+    def __init__(self, breaker: Breaker, options: CallOptions, *, insists: bool = False) -> None:
+        """One that insists makes its calls even while the breaker is open."""
         self.breaker = breaker
+        self._insists = insists
         self.options = options
         self._backoff = wait_random_exponential(
             multiplier=2 * options.backoff_seconds, min=options.backoff_seconds
@@ -61,7 +63,7 @@ class Dependency:
         record_write: Callable[[], Awaitable[None]] | None = None,
     ) -> T:
         """One call through the breaker. For a write, `record_write` notes the attempt first."""
-        probe = await self.breaker.admit()
+        probe = not self._insists and await self.breaker.admit()
         # The clock starts before the attempt is recorded: a worker that is paused after recording
         # then wakes to a time-out, instead of sending what its successor has sent.
         deadline = asyncio.get_running_loop().time() + self.options.timeout_seconds

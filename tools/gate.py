@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Literal
 
-from baton.actions import AnyAction, Assessment, Exposure
+from baton.actions import AnyAction, Assessment, Exposure, digest
 from tools.fence import Fence
 from tools.ledger import Entry, Ledger, Page
 from tools.policy import Autonomy
@@ -28,7 +28,7 @@ class Gate:
         """Rule on a request, and reserve its amount atomically with that ruling if told to."""
         action = self._actions[request.kind]
         params = action.params.model_validate(request.params)
-        target = action.target(params)
+        target = action.target(request.customer, params)
         customer = (request.customer.email or request.customer.id).lower()
 
         # The ledger is read first: what was done by then is in the target as it is read next.
@@ -39,7 +39,11 @@ class Gate:
             exposure = _exposure(page, done_before, request.replaces)
             assessment = action.assess(params, subject, exposure, request.asked_at)
             ruling = self._autonomy.limit(
-                assessment.ruling, assessment.amount, paused=page.paused, today=page.today
+                request.kind,
+                assessment.ruling,
+                assessment.amount,
+                paused=page.paused,
+                today=page.today,
             )
             assessment = assessment.model_copy(update={"ruling": ruling})
             reservation = reserve_as(assessment)
@@ -51,6 +55,7 @@ class Gate:
                 target=target,
                 customer=customer,
                 amount=assessment.amount,
+                digest=digest(assessment.params),
                 state="waiting" if reservation == "waiting" else "under_way",
                 automatic=reservation == "automatic",
             )

@@ -31,6 +31,7 @@ class Entry(Value):
     customer: str
     amount: Money | None
     state: Literal["waiting", "under_way", "done"]
+    digest: str = ""  # of its parameters
     automatic: bool = False
     attempts: int = 0
     # Set while an attempt has no known outcome: the time until which it may still take effect.
@@ -44,7 +45,8 @@ class Entry(Value):
     @property
     def claim(self) -> Claim:
         amount = self.amount.amount if self.amount else Decimal(0)
-        return Claim(self.kind, amount, self.state, self.receipt.id if self.receipt else None)
+        receipt_id = self.receipt.id if self.receipt else None
+        return Claim(self.kind, amount, self.state, receipt_id, self.digest)
 
 
 @dataclass(frozen=True)

@@ -224,16 +224,22 @@ def _uncovered(rows: tuple[Row, ...], least: Facts) -> str:
 class Autonomy:
     """The limits on acting without staff. They hold for every action, whatever its rows say."""
 
-    allowed: bool
+    allowed: frozenset[str]  # the kinds of action that may go ahead by themselves
     daily_cap: dict[str, Decimal]
 
     def limit(
-        self, ruling: Ruling, amount: Money | None, *, paused: bool, today: tuple[Money, ...]
+        self,
+        kind: str,
+        ruling: Ruling,
+        amount: Money | None,
+        *,
+        paused: bool,
+        today: tuple[Money, ...],
     ) -> Ruling:
         if ruling.decision != "auto_approve":
             return ruling
         cap = self.daily_cap.get(amount.currency, 0) if amount else 0
-        if not self.allowed:
+        if kind not in self.allowed:
             why = "Automatic approval is off"
         elif paused:
             why = "Automatic writes are paused"

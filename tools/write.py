@@ -2,23 +2,25 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
-from baton.actions import AnyAction, Receipt
+from baton.actions import Call, Receipt
 from baton.clock import Clock
 from baton.errors import OutcomeUnknown, Refused, Unavailable
 from tools.dependency import Dependency
 from tools.fence import Fence
 from tools.ledger import Entry, Ledger
-from tools.request import Request
 
 FOREVER = datetime.max.replace(tzinfo=UTC)
+# A request any older may come from a restored back-up, which has forgotten that it was made.
+FRESH = timedelta(minutes=1)
 
 
 @dataclass(frozen=True)
 class Write:
-    request: Request
-    action: AnyAction
+    key: str  # of its entry in the ledger, and its idempotency key
+    target: str
+    call: Call
+    asked_at: datetime
     dependency: Dependency
     ledger: Ledger
     fence: Fence
@@ -29,15 +31,19 @@ class Write:
         try:
             return await self.dependency.retried(self._find_out_or_attempt)
         except OutcomeUnknown as doubt:
+            if self.call.look_up is None:
+                raise
             if receipt := await self.find_out():
                 return receipt
             raise Unavailable(str(doubt), retry_after=doubt.retry_after) from doubt
 
     async def find_out(self) -> Receipt | None:
         """The latest receipt, or None when it is certain that nothing has happened."""
-        entry = await self._entry()
+        entry = await self.entry()
         if not entry.may_have_happened or (entry.receipt and entry.receipt.status != "pending"):
             return entry.receipt
+        if self.call.look_up is None:
+            raise OutcomeUnknown("no receipt came, and it has no look-up")
         # Read before asking: an answer of "nothing" speaks only for the moment it was asked.
         asked_at = self.clock.now()
         try:
@@ -47,69 +53,77 @@ class Write:
                 return entry.receipt
             raise OutcomeUnknown(str(fault), retry_after=fault.retry_after) from fault
         if receipt := receipt or entry.receipt:
-            return await self._keep(receipt)
+            return await self.keep(receipt)
         if entry.in_doubt_until and asked_at < entry.in_doubt_until:
             raise OutcomeUnknown("no receipt came, and the look-up has found none so far")
-        await self._note(in_doubt_until=None)
+        await self.note(in_doubt_until=None)
         return None
 
     async def may_have_happened(self) -> bool:
-        return (await self._entry()).may_have_happened
+        return (await self.entry()).may_have_happened
+
+    async def is_midway(self) -> bool:
+        return False
+
+    async def keep(self, receipt: Receipt) -> Receipt:
+        await self.note(receipt=receipt, in_doubt_until=None)
+        return receipt
+
+    async def take_word(self, word: Receipt) -> Receipt | None:
+        """A person has settled what was in doubt. Give the action's receipt, if that ends it."""
+        return word
 
     async def finish(self) -> None:
-        await self._note(state="done", in_doubt_until=None)
+        await self.note(state="done", in_doubt_until=None)
 
     async def release(self) -> None:
-        await self.ledger.release(self.fence, self.action.target(self._params), self.request.id)
+        await self.ledger.release(self.fence, self.target, self.key)
 
     async def _find_out_or_attempt(self) -> Receipt:
         if receipt := await self.find_out():
             return receipt
-        attempts = (await self._entry()).attempts + 1
+        attempts = (await self.entry()).attempts + 1
+        is_old = attempts == 1 and self.clock.now() - self.asked_at > FRESH
+        if is_old and (receipt := await self._look_up()):
+            return await self.keep(receipt)
         settle = timedelta(seconds=self.dependency.options.settle_seconds)
         try:
             receipt = await self.dependency.once(
-                lambda: self.action.execute(self._params, self.request.id),
-                record_write=lambda: self._note(
+                lambda: self.call.execute(self.key),
+                record_write=lambda: self.note(
                     attempts=attempts, in_doubt_until=self.clock.now() + settle
                 ),
             )
         except OutcomeUnknown as doubt:
             if doubt.accepted:
-                await self._note(in_doubt_until=FOREVER)
+                await self.note(in_doubt_until=FOREVER)
             elif not doubt.still_running:
-                await self._note(in_doubt_until=self.clock.now())
+                await self.note(in_doubt_until=self.clock.now())
             raise
         except Unavailable:
-            await self._note(in_doubt_until=None)
+            await self.note(in_doubt_until=None)
             raise
         except Refused:
-            await self._note(in_doubt_until=self.clock.now() if attempts > 1 else None)
             # A repeat may be refused for the very reason that an earlier attempt went through.
+            is_a_repeat = attempts > 1 and self.call.look_up is not None
+            await self.note(in_doubt_until=self.clock.now() if is_a_repeat else None)
             if receipt := await self.find_out():
                 return receipt
             raise
-        return await self._keep(receipt)
+        if receipt.status == "pending" and self.call.look_up is None:
+            raise OutcomeUnknown("it was accepted as pending, and it has no look-up")
+        return await self.keep(receipt)
 
     async def _look_up(self) -> Receipt | None:
-        return await self.dependency.once(
-            lambda: self.action.look_up(self._params, self.request.id)
-        )
+        look_up = self.call.look_up
+        return await self.dependency.once(lambda: look_up(self.key)) if look_up else None
 
-    async def _keep(self, receipt: Receipt) -> Receipt:
-        await self._note(receipt=receipt, in_doubt_until=None)
-        return receipt
+    async def note(self, **changes: object) -> None:
+        await self.ledger.update(self.fence, (await self.entry()).model_copy(update=changes))
 
-    async def _note(self, **changes: object) -> None:
-        await self.ledger.update(self.fence, (await self._entry()).model_copy(update=changes))
-
-    async def _entry(self) -> Entry:
-        entry = await self.ledger.entry(self.action.target(self._params), self.request.id)
+    async def entry(self) -> Entry:
+        entry = await self.ledger.entry(self.target, self.key)
         if entry is None:
             await self.fence.write()  # a successor that released it explains the absence
-            raise LookupError(f"the ledger holds no reservation for {self.request.id}")
+            raise LookupError(f"the ledger holds no reservation for {self.key}")
         return entry
-
-    @property
-    def _params(self) -> Any:
-        return self.action.params.model_validate(self.request.params)

@@ -1,14 +1,14 @@
 """Reads a file of cases, one JSON object a line."""
 
 import json
+from collections.abc import Sequence
 from pathlib import Path
-from typing import get_args
 
 from pydantic import ConfigDict, Field, ValidationError
 
 from baton.errors import SetupError
 from baton.model import Value
-from baton.vocabulary import Intent
+from baton.vocabulary import INTENTS
 from tools.knowledge.files import read_text
 
 _SHAPE = (
@@ -21,21 +21,23 @@ class Case(Value):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
     text: str
-    intents: tuple[Intent, ...] | None = Field(None, min_length=1)
+    intents: tuple[str, ...] | None = Field(None, min_length=1)
     sources: tuple[str, ...] | None = None  # empty where no article answers it
 
 
-def read_cases(path: Path) -> list[Case]:
+def read_cases(path: Path, intents: Sequence[str] = INTENTS) -> list[Case]:
     if not path.exists():
         raise SetupError(f"{path} does not exist. {_SHAPE}")
     lines = enumerate(read_text(path).split("\n"), start=1)
-    cases = [_case(line, f"{path}, line {number}") for number, line in lines if line.strip()]
+    cases = [
+        _case(line, f"{path}, line {number}", intents) for number, line in lines if line.strip()
+    ]
     if not cases:
         raise SetupError(f"{path} holds no cases. {_SHAPE}")
     return cases
 
 
-def _case(line: str, place: str) -> Case:
+def _case(line: str, place: str, intents: Sequence[str]) -> Case:
     try:
         case = Case.model_validate(json.loads(line, strict=False))
     except json.JSONDecodeError as error:
@@ -43,6 +45,8 @@ def _case(line: str, place: str) -> Case:
         raise SetupError(f"{place}: {cause}. {_SHAPE}") from None
     except ValidationError as error:
         raise SetupError(f"{place}: {_cause(error)}") from None
+    if unknown := [intent for intent in case.intents or () if intent not in intents]:
+        raise SetupError(f'{place}: "{unknown[0]}" is not an intent. Use {", ".join(intents)}.')
     if case.intents is None and case.sources is None:
         raise SetupError(f'{place}: it has neither "intents" nor "sources". {_SHAPE}')
     return case
@@ -50,8 +54,6 @@ def _case(line: str, place: str) -> Case:
 
 def _cause(error: ValidationError) -> str:
     problem = error.errors()[0]
-    if problem["type"] == "literal_error":
-        return f'"{problem["input"]}" is not an intent. Use {", ".join(get_args(Intent))}.'
     if not problem["loc"]:
         return f"not a JSON object. {_SHAPE}"
     field = problem["loc"][0]

@@ -1,22 +1,26 @@
 """What the bot would make of a first message, by the agents' own code."""
 
 from dataclasses import dataclass
+from typing import Self
 
-from baton.vocabulary import Intent
+from baton.wording import Wording
+from bot.models import Models
 from graph.conversation.agents.guard import GuardAgent
 from graph.conversation.agents.intent import IntentAgent
+from graph.conversation.answers import Answers
+from graph.conversation.offer import Offer
 from graph.conversation.values import Focus, Part, Turn
 from graph.llm.model import Meter
 from graph.understanding import CONFIDENT, Understanding
 from tools.knowledge import Knowledge
 
 SOURCES = 5
-_GETS_AN_ARTICLE: tuple[Intent, ...] = ("question", "complaint", "out_of_scope")
+_GETS_AN_ARTICLE: tuple[str, ...] = ("question", "complaint", "out_of_scope")
 
 
 @dataclass(frozen=True)
 class Prediction:
-    intent: Intent
+    intent: str
     confidence: float
     sources: list[str]
     answered: bool
@@ -31,6 +35,11 @@ class Predictor:
     intent: IntentAgent
     guard: GuardAgent
     knowledge: Knowledge
+
+    @classmethod
+    def of(cls, models: Models, say: Wording) -> Self:
+        guard = GuardAgent(models.interpreter, Answers(models.knowledge, say), Offer(), say)
+        return cls(IntentAgent(models.interpreter), guard, models.knowledge)
 
     async def predict(self, text: str) -> Prediction:
         meter = Meter()

@@ -9,21 +9,20 @@ from rich.console import Console
 from rich.progress import track
 
 from baton.errors import SetupError
-from baton.wording import Wording
+from baton.vocabulary import INTENTS
+from bot.config import Config
 from bot.evaluation.cases import read_cases
 from bot.evaluation.predictions import Prediction, Predictor
 from bot.evaluation.report import print_report
 from bot.models import Models
 from bot.settings import Settings
-from graph.conversation.agents.guard import GuardAgent
-from graph.conversation.agents.intent import IntentAgent
-from graph.conversation.answers import Answers
 
 
 async def evaluate(
     settings: Settings, path: Path, knowledge: Path | None, out: Path | None
 ) -> None:
-    cases = read_cases(path)
+    config = Config.load(settings.baton_config)
+    cases = read_cases(path, (*INTENTS, *config.plugins.requests))
     knowledge = knowledge or settings.baton_knowledge
     if any(case.sources for case in cases) and not (knowledge or settings.baton_orders == "demo"):
         raise SetupError(
@@ -38,10 +37,8 @@ async def evaluate(
         progress.print("LLM_MODEL is set, but this scores the local model alone.")
     progress.print("Loading the model and the articles…")
     local = {"baton_knowledge": knowledge, "llm_model": None, "llm_intent_model": None}
-    models = await Models.load(settings.model_copy(update=local))
-    say = Wording()
-    guard = GuardAgent(models.interpreter, Answers(models.knowledge, say), say)
-    predictor = Predictor(IntentAgent(models.interpreter), guard, models.knowledge)
+    models = await Models.load(settings.model_copy(update=local), config)
+    predictor = Predictor.of(models, config.say())
 
     predictions, seconds = [], []
     for case in track(cases, "Reading", console=progress, transient=True):

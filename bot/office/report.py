@@ -5,7 +5,6 @@ from functools import cache
 from pathlib import Path
 
 from baton.errors import SetupError
-from baton.wording import Wording
 from bot.office.dates import Dates
 from bot.office.gathering import gather
 from bot.office.stored import now, stored
@@ -26,7 +25,7 @@ async def print_report(
     settings: Settings, dates: Dates, form: str | None, file: Path | None
 ) -> None:
     config = Config.load(settings.baton_config)
-    say = Wording(config.wording, config.translations)
+    say = config.say()
     if file and (form := form or file.suffix.lower().removeprefix(".")) not in FORMS:
         raise SetupError(f"Say what {file} is to hold, with --json, --csv or --html.")
     report = await _gathered(settings, config, dates)

@@ -5,10 +5,11 @@
                           │   ▼        ▼         ▼
                          approve      wait ◄─► verify ─► recheck | settle
 
-`recheck` is the only way into `execute`, and `execute` is the only node with an outside effect.
+`execute` is the only node with an outside effect. The only way in is `recheck`, but for an action
+of several steps, which `verify` sends back there to finish or undo what it has begun.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -17,7 +18,7 @@ from langgraph.types import Command, interrupt
 
 from baton.actions import AnyAction, Assessment, Receipt, Ruling
 from baton.clock import Clock
-from baton.errors import NotFound, Outage, OutcomeUnknown, Refused, Unavailable
+from baton.errors import NotFound, Outage, OutcomeUnknown, PartlyDone, Refused, Unavailable
 from baton.wording import Wording
 from graph.action.state import ENDINGS, ActionContext, ActionState, Progress, Resume
 from graph.trail import RESTART
@@ -25,10 +26,15 @@ from tools.dependency import Dependency
 from tools.gate import Gate, Reservation
 from tools.ledger import Ledger
 from tools.request import Request
+from tools.steps import Steps
 from tools.write import Write
 
 Run = Runtime[ActionContext]
 BY_HAND = "by-hand"  # the id of a receipt that a person gave
+WORDS = {
+    "mark_done": Receipt(id=BY_HAND, status="succeeded"),
+    "mark_failed": Receipt(id=BY_HAND, status="failed"),
+}
 
 
 class Step:
@@ -62,6 +68,9 @@ class Step:
             retry_after=fault.retry_after,
         )
 
+    def left_partly_done(self, fault: PartlyDone) -> Command[Any]:
+        return self.to("wait", stage="unsure", partly_done=True, cause=str(fault))
+
     def with_receipt(self, receipt: Receipt) -> Command[Any]:
         stage = {"succeeded": "done", "pending": "pending", "failed": "failed"}[receipt.status]
         return self.to("settle", stage=stage, receipt=receipt, cause="", retry_after=None)
@@ -70,7 +79,7 @@ class Step:
 @dataclass(frozen=True)
 class ActionNodes:
     actions: Mapping[str, AnyAction]
-    dependencies: Mapping[str, Dependency]
+    dependency_of: Callable[[str], Dependency]
     gate: Gate
     ledger: Ledger
     clock: Clock
@@ -164,6 +173,8 @@ class ActionNodes:
             return step.to("settle", stage="failed", cause=str(refusal))
         except (Unavailable, OutcomeUnknown) as fault:
             return step.held_up(fault)
+        except PartlyDone as fault:
+            return step.left_partly_done(fault)
 
     async def wait(self, state: ActionState) -> Command[Literal["policy", "verify", "settle"]]:
         step = Step("wait", state)
@@ -174,22 +185,27 @@ class ActionNodes:
 
     async def verify(
         self, state: ActionState, runtime: Run
-    ) -> Command[Literal["recheck", "wait", "settle"]]:
+    ) -> Command[Literal["recheck", "execute", "wait", "settle"]]:
         """Look the outcome up. A person's word counts only where the back end gives no receipt."""
         step = Step("verify", state)
         if step.progress.stage == "delayed":
             return step.to("recheck")
-        doubt = None
+        write, word = self._write(step, runtime), WORDS.get(state["verb"])
+        if step.progress.partly_done:
+            return step.with_receipt(word) if word else step.to("wait")
         try:
-            if receipt := await self._write(step, runtime).find_out():
-                return step.with_receipt(receipt)
-        except OutcomeUnknown as unknown:
-            doubt = unknown
-        if state["verb"] == "mark_done":
-            return step.with_receipt(Receipt(id=BY_HAND, status="succeeded"))
-        if state["verb"] == "mark_failed":
-            return step.with_receipt(Receipt(id=BY_HAND, status="failed"))
-        return step.held_up(doubt) if doubt else step.to("recheck", stage="delayed")
+            receipt = await write.find_out()
+        except PartlyDone as fault:
+            return step.left_partly_done(fault)
+        except OutcomeUnknown as doubt:
+            if word is None:
+                return step.held_up(doubt)
+            receipt = await write.take_word(word)
+        if receipt is None and await write.is_midway():
+            return step.to("execute")
+        if receipt := receipt or word:
+            return step.with_receipt(receipt)
+        return step.to("recheck", stage="delayed")
 
     async def settle(self, state: ActionState, runtime: Run) -> Command[Literal["wait", "__end__"]]:
         """Record the payment, or give the reservation back."""
@@ -202,11 +218,21 @@ class ActionNodes:
             await self._write(step, runtime).release()
         return step.to("__end__")
 
-    def _write(self, step: Step, runtime: Run) -> Write:
-        action = self.actions[step.request.kind]
-        dependency = self.dependencies[action.dependency]
-        fence = runtime.context.fence
-        return Write(step.request, action, dependency, self.ledger, fence, self.clock)
+    def _write(self, step: Step, runtime: Run) -> Write | Steps:
+        request, action = step.request, self.actions[step.request.kind]
+        params = action.params.model_validate(request.params)
+        calls = action.calls(request.customer, params)
+        write = Write(
+            key=request.id,
+            target=action.target(request.customer, params),
+            call=calls[0],
+            asked_at=request.asked_at,
+            dependency=self.dependency_of(action.dependency),
+            ledger=self.ledger,
+            fence=runtime.context.fence,
+            clock=self.clock,
+        )
+        return Steps(write, calls) if len(calls) > 1 else write
 
 
 def _reservation(progress: Progress, now: Assessment) -> Reservation | None:

@@ -84,8 +84,14 @@ class Progress(Value):
     approved: bool = False
     receipt: Receipt | None = None
     cause: str = ""  # why it is delayed, unsure, failed, denied or void
+    partly_done: bool = False  # unsure, because steps were made that could not be undone
     outage: bool = False
     retry_after: float | None = None
+
+    @property
+    def position(self) -> tuple[Stage, int, bool]:
+        """When this changes, there is news."""
+        return self.stage, self.version, self.partly_done
 
 
 class ActionState(TypedDict, total=False):

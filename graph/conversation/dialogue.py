@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from decimal import Decimal
 
-from baton.vocabulary import Intent
+from baton.vocabulary import Intent, is_plugin
 from graph.conversation.refunds import revised
 from graph.conversation.values import Choice, Errand, Focus, Said
 from graph.understanding import (
@@ -51,6 +51,10 @@ _ORDINALS = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, 
 _ORDINALS |= {"第一": 0, "第二": 1, "第三": 2, "第四": 3}
 _BY_ITEMS: dict[str, object] = {"amount": None, "currency": None, "whole": False, "half": False}
 _NEWEST = {"latest", "newest", "recent", "last"}
+
+
+def is_request(intent: str) -> bool:
+    return intent in REQUESTS or is_plugin(intent)
 
 
 def asks_for_stored_address(text: str) -> bool:
@@ -142,7 +146,7 @@ def _added_to(
     return None
 
 
-def _has_moved_on(errand: Errand, intent: Intent | None, text: str) -> bool:
+def _has_moved_on(errand: Errand, intent: str | None, text: str) -> bool:
     if intent == "talk_to_human" or (intent == "question" and "?" in text):
         return True
     # An address, or an order's number with an item, can look like any request.
@@ -151,7 +155,7 @@ def _has_moved_on(errand: Errand, intent: Intent | None, text: str) -> bool:
     picks = errand.missing == "order" and any(c.order_id in text for c in errand.choices)
     if picks and "?" not in text and not {"where", "cancel", "refund"} & {*words(text)}:
         return False
-    return intent in REQUESTS and intent != errand.intent
+    return intent is not None and is_request(intent) and intent != errand.intent
 
 
 def _answer(errand: Errand, slots: Slots, text: str) -> dict[str, object]:
@@ -226,7 +230,7 @@ def _long_numbers(slots: Slots, fragment: bool) -> tuple[str, ...]:
     return tuple(n for n in slots.numbers if fragment and n.isdecimal() and len(n) >= 4)
 
 
-def _as(read: Understanding, intent: Intent, slots: Slots) -> Understanding:
+def _as(read: Understanding, intent: str, slots: Slots) -> Understanding:
     category = "billing" if intent in ("refund_request", "refund_status") else read.category
     return read.model_copy(
         update={"intent": intent, "slots": slots, "confidence": 1.0, "category": category}

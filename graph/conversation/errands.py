@@ -11,7 +11,7 @@ from baton.people import Person
 from baton.wording import Wording, clip
 from graph.conversation.dialogue import asks_for_stored_address, named_items
 from graph.conversation.refunds import RefundOf, lines_of, refund_of, revised
-from graph.conversation.reports import refund_report, status_report
+from graph.conversation.reports import payment_report, refund_report, status_report
 from graph.conversation.values import Choice, Draft, Errand, Focus, Part, Proposed
 from graph.understanding import read_items
 from tools.ledger import Ledger
@@ -70,7 +70,7 @@ class Errands:
                 order_id=found[0].id, errand=left_to_do or kept
             )
         if found and named and errand.intent == "order_status":
-            reports = "\n".join(status_report(order, self.clock, self.say) for order in found)
+            reports = "\n".join(self.status(order) for order in found)
             return self._backed(Draft(text=reports), found), Focus()
         choices = tuple(self._choice(order) for order in found[:MOST_CHOICES])
         waiting = errand.model_copy(update={"missing": "order", "choices": choices})
@@ -111,7 +111,7 @@ class Errands:
 
     async def _fits(self, order: Order, errand: Errand) -> bool:
         match errand.intent:
-            case "order_status" if order.status == "delivered":
+            case "order_status" if order.status == "delivered" and "track" in self.orders.can:
                 return self.clock.now() - (order.delivered_at or order.placed_at) < JUST_DELIVERED
             case "order_status":
                 return order.status != "cancelled"
@@ -127,13 +127,13 @@ class Errands:
         if errand.intent == "order_status":
             lost = order.status == "delivered" and bool(_NOT_HERE.search(errand.said))
             sorry = self.say("status.not_received") if lost else ""
-            text = self.say.together([status_report(order, self.clock, self.say), sorry])
+            text = self.say.together([self.status(order), sorry])
             private = self._addresses(order) if asks_for_stored_address(errand.said) else ""
             return Draft(text=text, private=private, offers_person=lost), None
         if errand.intent == "refund_status":
             return refund_report(order, await self.balance(order), self.say), None
 
-        if _is_a_return(errand, order):
+        if _is_a_return(errand, order) and "refund" in self.orders.can:
             errand = errand.model_copy(update={"intent": "refund_request"})
         slots = errand.slots.model_copy(update={"order_ids": (order.id,)})
         errand = errand.model_copy(update={"slots": slots, "lines": lines_of(order)})
@@ -152,7 +152,7 @@ class Errands:
                 missing = "items" if asked in ("items", "quantity") else "amount"
                 return self._ask(missing, asked, order, errand)
             params["amount"] = None if asked.amount is None else order.money(asked.amount).digits
-            params["items"] = asked.items
+            params["items"] = asked.items if "item_refund" in self.orders.can else {}
         proposal = Proposed(
             kind=KINDS[errand.intent], params=params, subject=order.id, additional=slots.additional
         )
@@ -215,6 +215,11 @@ class Errands:
 
     def _choice(self, order: Order) -> Choice:
         return Choice(order_id=order.id, items=describe(order, self.say))
+
+    def status(self, order: Order) -> str:
+        if "track" in self.orders.can:
+            return status_report(order, self.clock, self.say)
+        return payment_report(order, self.say)
 
     async def balance(self, order: Order) -> Balance:
         entries = await self.ledger.entries(ledger_target(order.id))

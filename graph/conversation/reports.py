@@ -20,6 +20,13 @@ def status_report(order: Order, clock: Clock, say: Wording) -> str:
     return say.together(sentences)
 
 
+def payment_report(order: Order, say: Wording) -> str:
+    """For a back end that knows nothing of shipping."""
+    key = "status.cancelled" if order.status == "cancelled" else "status.paid"
+    total, items = order.money(order.total), describe(order, say)
+    return say(key, order=order.id, items=items, total=total, date=order.placed_at)
+
+
 def refund_report(order: Order, held: Balance, say: Wording) -> Draft:
     last = order.refunds[-1] if order.refunds else None
     amounts = {

@@ -3,7 +3,6 @@
 from typing import Any, Literal
 
 from baton.model import Value
-from baton.vocabulary import Intent
 from graph.understanding import Slots, Understanding
 
 HandoverReason = Literal[
@@ -12,7 +11,7 @@ HandoverReason = Literal[
     "urgent",
     "circles",
     "no_email",
-    "no_orders",
+    "not_offered",
     "language",
     "failed_draft",
     "budget",
@@ -40,7 +39,7 @@ class Choice(Value):
 class Errand(Value):
     """A request of the customer's, with what is known of it so far."""
 
-    intent: Intent
+    intent: str
     slots: Slots
     said: str = ""  # the words that may name items
     lines: tuple[tuple[str, str, int], ...] = ()  # of its order: id, name and quantity
@@ -48,11 +47,21 @@ class Errand(Value):
     choices: tuple[Choice, ...] = ()
 
 
+class Form(Value):
+    """A request for one of the team's own actions or look-ups, as far as it is filled in."""
+
+    intent: str
+    values: dict[str, str] = {}
+    missing: str | None = None  # the parameter that was asked for
+    subject: str | None = None  # of its proposal, which a correction replaces
+
+
 class Focus(Value):
     """What one person and the bot are talking about."""
 
     order_id: str | None = None
     errand: Errand | None = None  # waiting for an answer, or last proposed
+    form: Form | None = None  # likewise
 
 
 class Link(Value):
@@ -74,7 +83,7 @@ class Draft(Value):
     private: str = ""  # a stored address, which only the customer may see
     link: Link | None = None
     choices: tuple[Choice, ...] = ()
-    meanings: tuple[Intent, ...] = ()  # offered when the message was unclear
+    meanings: tuple[str, ...] = ()  # offered when the message was unclear
     later: tuple[Part, ...] = ()  # requests that wait until this one is settled
     offers_person: bool = False  # in words, so that a yes asks for one
     closes: bool = False  # a parting word, which needs no button

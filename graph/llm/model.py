@@ -3,13 +3,13 @@
 from collections import Counter
 from collections.abc import Awaitable, Callable, Iterable
 from dataclasses import dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import structlog
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 from langchain_core.messages.utils import count_tokens_approximately
-from pydantic import Field
+from pydantic import BaseModel, Field
 
 from baton.errors import Unavailable
 from baton.model import Options
@@ -18,6 +18,7 @@ from tools.dependency import Dependency
 
 log = structlog.get_logger()
 T = TypeVar("T")
+Shape = TypeVar("Shape", bound=BaseModel)
 MODEL = "model"
 
 
@@ -72,6 +73,17 @@ class Model:
             log.warning("falling back to the local model", cause=str(fault))
             meter.resting = True
             raise
+
+    async def fill_in(self, form: type[Shape], prompt: list[BaseMessage], meter: Meter) -> Shape:
+        async def ask() -> Shape:
+            structured = self.chat.with_structured_output(form, include_raw=True)
+            answer: Any = await structured.ainvoke(prompt)
+            meter.count(self.name, prompt, answer["raw"])
+            if not isinstance(filled := answer["parsed"], form):
+                raise Nonsense("did not fill in the form")
+            return filled
+
+        return await self.call(ask, meter)
 
     async def write(self, instructions: str, material: str, meter: Meter) -> str | None:
         """A short text, or None where the model gives none."""

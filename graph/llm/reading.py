@@ -1,20 +1,24 @@
 """The intent agent's use of an LLM. It sees only the conversation, never an article or an order."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any
+from functools import cached_property
+from typing import Any, Literal
 
 from langchain_core.messages import HumanMessage, SystemMessage
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, create_model, field_validator
 
 from baton.errors import Unavailable
-from baton.vocabulary import Category, Intent, Priority, Sentiment
-from graph.conversation.dialogue import REQUESTS
+from baton.plugins import Action, Lookup
+from baton.vocabulary import INTENTS, Category, Priority, Sentiment
+from graph.conversation.dialogue import is_request
 from graph.conversation.values import Said
 from graph.llm import prompts
-from graph.llm.model import Meter, Model, Nonsense, as_script
+from graph.llm.model import Meter, Model, as_script
 from graph.understanding import Slots, Understanding, read_address
+from tools.plugins.loading import title_of
 
 PLAIN = 0.9
 
@@ -22,7 +26,7 @@ PLAIN = 0.9
 class Reading(BaseModel):
     """What the customer's last message asks for."""
 
-    intent: Intent
+    intent: str
     confidence: float = Field(description="From 0 to 1")
     order_id: str | None = None
     amount: str | None = Field(None, description="The sum to refund, in digits")
@@ -31,33 +35,44 @@ class Reading(BaseModel):
     priority: Priority = "normal"
     category: Category = "other"
 
+    @field_validator("confidence")  # not as a bound in the schema, which some providers refuse
+    @classmethod
+    def _is_a_share(cls, confidence: float) -> float:
+        if not 0 <= confidence <= 1:
+            raise ValueError("not from 0 to 1")
+        return confidence
+
 
 @dataclass(frozen=True)
 class Reader:
     model: Model
+    plugins: Mapping[str, type[Action | Lookup]]
+
+    @cached_property
+    def _form(self) -> type[Reading]:
+        intents: Any = Literal[(*INTENTS, *self.plugins)]
+        return create_model("Reading", __base__=Reading, __doc__=Reading.__doc__, intent=intents)
+
+    @cached_property
+    def _instructions(self) -> str:
+        own = (
+            f"{name}: {title_of(plugin)}, as in {' / '.join(plugin.examples[:3])}\n"
+            for name, plugin in self.plugins.items()
+        )
+        return prompts.READ.format(plugins="".join(own))
 
     async def refine(
         self, local: Understanding, text: str, history: list[Said], meter: Meter
     ) -> Understanding:
         """The model's reading, with nothing in its slots that the customer did not write."""
         script = as_script([*history, Said(role="customer", text=text)])
-        prompt = [SystemMessage(prompts.READ), HumanMessage(script)]
-
-        async def ask() -> Reading:
-            structured = self.model.chat.with_structured_output(Reading, include_raw=True)
-            answer: Any = await structured.ainvoke(prompt)
-            meter.count(self.model.name, prompt, answer["raw"])
-            reading = answer["parsed"]
-            if not isinstance(reading, Reading) or not 0 <= reading.confidence <= 1:
-                raise Nonsense("did not fill in the form")
-            return reading
-
+        prompt = [SystemMessage(self._instructions), HumanMessage(script)]
         try:
-            reading = await self.model.call(ask, meter)
+            reading = await self.model.fill_in(self._form, prompt, meter)
         except Unavailable:
             return local
         # A plain request stands, since a weak model is as sure of a wrong reading as of a right.
-        reader = local if local.intent in REQUESTS and local.confidence >= PLAIN else reading
+        reader = local if is_request(local.intent) and local.confidence >= PLAIN else reading
         return local.model_copy(
             update={
                 "intent": reader.intent,

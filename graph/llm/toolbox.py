@@ -17,7 +17,7 @@ from baton.wording import clip
 from graph.conversation.answers import Answers
 from graph.conversation.dialogue import WRITES
 from graph.conversation.errands import Errands
-from graph.conversation.reports import refund_report, status_report
+from graph.conversation.reports import refund_report
 from graph.conversation.state import TurnContext
 from graph.conversation.values import Draft, Focus, Link, Part
 from tools.orders.words import summarise
@@ -114,7 +114,7 @@ class Toolbox:
                 f"{item.quantity} × {clip(item.name, 100)} at {say.show(order.money(item.price))}"
                 for item in order.items[:20]
             ],
-            "status": status_report(order, self.errands.clock, say),
+            "status": self.errands.status(order),
             "refunds": refund_report(order, held, say).text,
         }
         # A link or a sum inside an item's name backs nothing.
@@ -123,7 +123,7 @@ class Toolbox:
         blank = order.model_copy(update={"items": ()})
         self.evidence += [
             *(str(facts[name]) for name in ("id", "placed", "total", "refunds")),
-            status_report(blank, self.errands.clock, say),
+            self.errands.status(blank),
             *prices,
             names,
             *(str(item.quantity) for item in order.items),

@@ -5,6 +5,7 @@ from graph.understanding.interpreter import CONFIDENT, Interpreter, Understandin
 from graph.understanding.items import read_items
 from graph.understanding.language import Language, read_language
 from graph.understanding.options import UnderstandingOptions
+from graph.understanding.parameters import read_parameters
 from graph.understanding.replies import is_withdrawal, read_answer, read_courtesy
 from graph.understanding.slots import Slots, read_slots
 
@@ -21,5 +22,6 @@ __all__ = [
     "read_courtesy",
     "read_items",
     "read_language",
+    "read_parameters",
     "read_slots",
 ]

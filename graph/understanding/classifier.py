@@ -12,7 +12,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from baton.vocabulary import Intent
 from graph.understanding.notions import notions
 from graph.understanding.spelling import Speller, plain
 from graph.understanding.text import fold
@@ -39,7 +38,7 @@ CHINESE = Weights(meaning=0, spelling=0.5, notion=0.1)  # The embedding model re
 class Classifier:
     def __init__(
         self,
-        examples: Mapping[Intent, Sequence[str]],
+        examples: Mapping[str, Sequence[str]],
         embedder: Embedder,
         weights: Weights = ENGLISH,
     ) -> None:
@@ -77,7 +76,7 @@ class Classifier:
         """The text in lower case, with slips of the finger put right."""
         return self._speller.mend(text)
 
-    async def probabilities(self, text: str) -> dict[Intent, float]:
+    async def probabilities(self, text: str) -> dict[str, float]:
         text = plain(self.mend(text))
         meaning: Vectors | float = 1.0
         if self._meanings is not None:

@@ -92,6 +92,10 @@ _CONSULTS = pattern(r"""
     \b(?:(?:talk|speak|chat|check|discuss|confirm)\w*(?: \w+)? (?:to|with)|ask) (?:my|our)[ ]
     (?!(?:account|sales) )
 """)
+_FORBIDS = pattern(r"""
+    ^(?:(?:please|actually|no|wait),? )*(?:dont|do not|(?:theres )?no need (?:to|for)
+    |i (?:dont|do not) (?:want|need) you to)\b(?! (?:have|know|see|get|remember|think))[^,.;?]*\W*$
+""")
 _OWN_REQUEST = pattern(r"""
     (?:\b(?:want|like|need|please) (?:an? |my |to (?:get an? )?)?(?:full )?
     (?:refund|cancel|return|money)(?! polic)
@@ -124,6 +128,11 @@ def asks_in_general(text: str) -> bool:
     return bool(
         _POLICY.search(words) or (_COVERAGE.search(words) and not _HAS_ORDERED.search(words))
     )
+
+
+def forbids(text: str) -> bool:
+    """As in "don't extend my trial", whatever the deed is."""
+    return bool(_FORBIDS.match(fold(text)))
 
 
 def cancels_a_payment(text: str) -> bool:

@@ -3,12 +3,13 @@
 import hashlib
 import re
 import tomllib
+from collections.abc import Mapping, Sequence
 from importlib.resources import files
 from typing import Self
 
 from pydantic import BaseModel, ConfigDict, TypeAdapter
 
-from baton.vocabulary import Category, Intent, Priority, Sentiment
+from baton.vocabulary import Category, Intent, Priority, Sentiment, is_plugin
 from graph.understanding import clauses, cues, triage
 from graph.understanding.classifier import CHINESE, Classifier
 from graph.understanding.language import Language, read_language
@@ -35,12 +36,13 @@ _REQUESTS: tuple[Intent, ...] = (
 )
 _BUTTONS: tuple[Intent, ...] = (*_REQUESTS, "talk_to_human", "question")
 _DEFAULTS = UnderstandingOptions()
+Examples = Mapping[str, Sequence[str]]
 
 
 class Understanding(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    intent: Intent
+    intent: str  # one of Baton's, or a plugin's name
     confidence: float
     slots: Slots = Slots()
     priority: Priority = "normal"
@@ -49,29 +51,38 @@ class Understanding(BaseModel):
     courtesy: Courtesy | None = None
     continues: bool = False  # it only completes or corrects the request before it
     language: Language | None = None
-    alternatives: tuple[Intent, ...] = ()  # worth offering when unsure, best first
+    alternatives: tuple[str, ...] = ()  # worth offering when unsure, best first
 
 
 class Interpreter:
-    def __init__(self, embedder: Embedder, options: UnderstandingOptions) -> None:
+    def __init__(
+        self, embedder: Embedder, options: UnderstandingOptions, plugins: Examples
+    ) -> None:
         english, chinese = _examples("en"), _examples("zh")
-        for intent, phrasings in options.examples.items():
-            for text in filter(str.strip, phrasings):
-                (chinese if is_chinese(text) else english)[intent].append(text)
+        taught = [
+            (intent, text)
+            for intent, phrasings in (*options.examples.items(), *plugins.items())
+            for text in filter(str.strip, phrasings)
+        ]
+        for intent, text in taught:
+            (chinese if is_chinese(text) else english).setdefault(intent, []).append(text)
         self.classifier = Classifier(english, embedder)
         self._chinese = Classifier(chinese, embedder, CHINESE)
-        self._taught = {
-            _bare(text): intent for intent, texts in options.examples.items() for text in texts
-        }
+        self._taught = {_bare(text): intent for intent, text in taught}
         own = options.order_pattern
         self._order_pattern = compile_order_pattern(own) if own else None
         digest = hashlib.sha256(ascii((english, chinese, own)).encode()).hexdigest()[:8]
         self.version = f"{embedder.name}+{digest}"
 
     @classmethod
-    def load(cls, embedder: Embedder, options: UnderstandingOptions = _DEFAULTS) -> Self:
+    def load(
+        cls,
+        embedder: Embedder,
+        options: UnderstandingOptions = _DEFAULTS,
+        plugins: Examples | None = None,
+    ) -> Self:
         """Fit the classifiers to the example phrasings, the team's own included. Blocks."""
-        return cls(embedder, options)
+        return cls(embedder, options, plugins or {})
 
     def read_slots(self, text: str) -> Slots:
         return read_slots(text, self._order_pattern)
@@ -101,7 +112,7 @@ class Interpreter:
     async def understand(self, text: str) -> Understanding:
         slots = self.read_slots(text)
         courtesy = read_courtesy(text)
-        odds: dict[Intent, float] = (
+        odds: dict[str, float] = (
             {"smalltalk": _BY_RULE} if courtesy else await self._odds(text, slots)
         )
         intent = max(odds, key=odds.__getitem__)
@@ -121,7 +132,7 @@ class Interpreter:
             alternatives=_alternatives(odds) if confidence < CONFIDENT else (),
         )
 
-    async def _odds(self, text: str, slots: Slots) -> dict[Intent, float]:
+    async def _odds(self, text: str, slots: Slots) -> dict[str, float]:
         if taught := self._taught.get(_bare(text)):
             return {taught: _BY_RULE}
         if cues.wants_person(text):
@@ -142,6 +153,8 @@ class Interpreter:
             return {"cancel_order": 0.35, "refund_request": 0.3, "question": 0.25}
 
         odds = await classifier.probabilities(rest)
+        if cues.forbids(text):
+            odds["smalltalk"] += sum(odds.pop(intent) for intent in list(filter(is_plugin, odds)))
         if cues.asks_if_human(text):
             odds["smalltalk"] += odds["talk_to_human"]
             ruled_out.add("talk_to_human")
@@ -155,7 +168,7 @@ class Interpreter:
         return {intent: odd for intent, odd in odds.items() if intent not in ruled_out}
 
 
-def _examples(language: str) -> dict[Intent, list[str]]:
+def _examples(language: str) -> dict[str, list[str]]:
     source = (files(__package__) / "examples" / f"{language}.toml").read_text(encoding="utf-8")
     blocks = TypeAdapter(dict[Intent, str]).validate_python(tomllib.loads(source))
     return {intent: block.strip().splitlines() for intent, block in blocks.items()}
@@ -165,9 +178,9 @@ def _bare(text: str) -> str:
     return fold(text).strip(" .!?。")
 
 
-def _alternatives(odds: dict[Intent, float]) -> tuple[Intent, ...]:
+def _alternatives(odds: dict[str, float]) -> tuple[str, ...]:
     ranked = sorted(odds, key=odds.__getitem__, reverse=True)
-    offered = [intent for intent in ranked if intent in _BUTTONS][:3]
+    offered = [intent for intent in ranked if intent in _BUTTONS or is_plugin(intent)][:3]
     if ranked[0] in ("out_of_scope", "smalltalk") or len(offered) < 2:
         return ()
     return tuple(offered if odds[offered[-1]] >= _WORTH_OFFERING else offered[:2])
@@ -178,7 +191,7 @@ def _is_separate(piece: str, read: Understanding, heard: list[Understanding]) ->
         return False
     if read.intent == "question":
         return not clauses.points_back(piece)
-    if read.intent not in _REQUESTS:
+    if read.intent not in _REQUESTS and not is_plugin(read.intent):
         return False
     for earlier in heard:
         ids, earlier_ids = read.slots.order_ids, earlier.slots.order_ids

@@ -2,7 +2,7 @@
 
 import re
 
-from baton.vocabulary import Category, Intent, Priority, Sentiment
+from baton.vocabulary import Category, Priority, Sentiment
 from graph.understanding.text import fold, pattern
 
 _FURY = pattern(r"""
@@ -103,7 +103,7 @@ _TOPICS: dict[Category, re.Pattern[str]] = {
 }
 
 
-def read_sentiment(text: str, intent: Intent) -> Sentiment:
+def read_sentiment(text: str, intent: str) -> Sentiment:
     words = fold(text)
     harsh = len(_affirmed(_HARSH, words))
     swears = bool(_SWEARING.search(words))
@@ -118,7 +118,7 @@ def read_sentiment(text: str, intent: Intent) -> Sentiment:
     return "positive" if _affirmed(_PLEASED, words) else "neutral"
 
 
-def read_priority(text: str, intent: Intent, sentiment: Sentiment) -> Priority:
+def read_priority(text: str, intent: str, sentiment: Sentiment) -> Priority:
     words = fold(text)
     if _affirmed(_URGENT, words):
         return "urgent"
@@ -127,7 +127,7 @@ def read_priority(text: str, intent: Intent, sentiment: Sentiment) -> Priority:
     return "low" if intent in ("smalltalk", "out_of_scope") else "normal"
 
 
-def read_category(text: str, intent: Intent) -> Category:
+def read_category(text: str, intent: str) -> Category:
     if intent in ("refund_request", "refund_status"):
         return "billing"
     if intent in ("order_status", "change_address"):  # "I paid last week" is only the story.

@@ -139,7 +139,7 @@ class _Replay:
 
     def __init__(self, policy: Policy) -> None:
         self._tables = policy.tables
-        self._autonomy = Autonomy(allowed=True, daily_cap=policy.daily_cap)
+        self._autonomy = Autonomy(allowed=frozenset(policy.tables), daily_cap=policy.daily_cap)
         self._days: dict[str, _Window] = defaultdict(lambda: _Window(DAY))
         self._refunds: dict[tuple[str, str], _Window] = defaultdict(
             lambda: _Window(CUSTOMER_WINDOW)
@@ -154,6 +154,7 @@ class _Replay:
             facts = replace(facts, automatic=own.sum_at(at) + amount)
         row = first_match(self._tables[request.kind], facts)
         ruling = self._autonomy.limit(
+            request.kind,
             Ruling(decision=row.decision, row=row.name),
             request.amount,
             paused=False,

@@ -10,7 +10,9 @@ from fastapi.responses import JSONResponse
 from bot.sandbox import Delay, ServerError
 from graph.llm import prompts
 
-JOBS = {"read": prompts.READ, "rephrase": prompts.REPHRASE, "summarise": prompts.SUMMARISE}
+JOBS = {
+    job: getattr(prompts, job.upper())[:40] for job in ("read", "fill", "rephrase", "summarise")
+}
 
 
 @dataclass
@@ -25,7 +27,7 @@ class Provider:
     """`script[job]` lists its next answers: text, a reading, a Use, or a fault."""
 
     def __init__(self):
-        self.script = {"read": [], "draft": [], "rephrase": [], "summarise": []}
+        self.script = {job: [] for job in (*JOBS, "draft")}
         self.requests = []
         self.router = APIRouter()
         self.router.add_api_route("/v1/chat/completions", self._openai, methods=["POST"])
@@ -43,7 +45,9 @@ class Provider:
         )
 
     async def _next(self, body, instructions):
-        job = next((job for job, prompt in JOBS.items() if instructions == prompt), "draft")
+        job = next(
+            (job for job, prompt in JOBS.items() if instructions.startswith(prompt)), "draft"
+        )
         self.requests.append((job, body))
         answer = self.script[job].pop(0) if self.script[job] else ServerError(500)
         if isinstance(answer, Delay):
@@ -78,7 +82,7 @@ class Provider:
         answer = await self._next(body, body["system"])
         if isinstance(answer, ServerError):
             return JSONResponse({"type": "error", "error": {"type": "api_error"}}, answer.status)
-        answer = Use("Reading", answer) if isinstance(answer, dict) else answer
+        answer = Use(body["tools"][0]["name"], answer) if isinstance(answer, dict) else answer
         block = {"type": "text", "text": answer}
         if isinstance(answer, Use):
             use = {

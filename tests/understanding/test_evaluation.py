@@ -13,6 +13,7 @@ from bot.evaluation.report import scores
 from graph.conversation.agents.guard import GuardAgent
 from graph.conversation.agents.intent import IntentAgent
 from graph.conversation.answers import Answers
+from graph.conversation.offer import Offer
 from graph.understanding import Interpreter
 from tools.knowledge import Knowledge
 
@@ -28,7 +29,7 @@ FLOORS = {
 
 @pytest.fixture
 def predictor(interpreter: Interpreter, sample_help: Knowledge) -> Predictor:
-    guard = GuardAgent(interpreter, Answers(sample_help, Wording()), Wording())
+    guard = GuardAgent(interpreter, Answers(sample_help, Wording()), Offer(), Wording())
     return Predictor(IntentAgent(interpreter), guard, sample_help)
 
 

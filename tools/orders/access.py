@@ -10,6 +10,7 @@ SHOP = "shop"
 
 class Orders:
     def __init__(self, backend: Backend, dependency: Dependency) -> None:
+        self.can = backend.can
         self._backend = backend
         self._dependency = dependency
 

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from pydantic_core import to_jsonable_python
 
-from baton.actions import Action, Assessment, Exposure, Receipt, Ruling
+from baton.actions import ActionKind, Assessment, Call, Exposure, Ruling
 from baton.model import Value
 from baton.money import Money
 from baton.orders import Backend, Change, Order
@@ -41,29 +41,27 @@ P = TypeVar("P", bound=OrderParams)
 
 
 @dataclass
-class OrderAction(Action[P, Order]):
+class OrderAction(ActionKind[P, Order]):
     orders: Orders
     backend: Backend
     policy: Policy
     say: Wording
     dependency = SHOP
 
-    def target(self, params: P) -> str:
+    def target(self, customer: Person, params: P) -> str:
         return ledger_target(params.order_id)
 
     async def load(self, customer: Person, params: P) -> Order:
         return await self.orders.one(customer, params.order_id)
 
-    async def execute(self, params: P, key: str) -> Receipt:
-        return await self.backend.execute(self._change(params, key))
+    def calls(self, customer: Person, params: P) -> list[Call]:
+        def change(key: str) -> Change:
+            amount = params.money if isinstance(params, PaymentParams) else None
+            given = params.model_dump() | {"kind": self.kind, "key": key, "amount": amount}
+            return Change.model_validate(given)
 
-    async def look_up(self, params: P, key: str) -> Receipt | None:
-        return await self.backend.look_up(self._change(params, key))
-
-    def _change(self, params: P, key: str) -> Change:
-        amount = params.money if isinstance(params, PaymentParams) else None
-        given = params.model_dump() | {"kind": self.kind, "key": key, "amount": amount}
-        return Change.model_validate(given)
+        execute, look_up = self.backend.execute, self.backend.look_up
+        return [Call(self.kind, lambda key: execute(change(key)), lambda key: look_up(change(key)))]
 
     def _rule(
         self,
@@ -226,3 +224,4 @@ def _are_left(order: Order, quantities: dict[str, int]) -> bool:
 
 
 ORDER_ACTIONS = (Refund, Cancel, ChangeAddress)
+ORDER_KINDS = tuple(action.kind for action in ORDER_ACTIONS)

@@ -1,9 +1,84 @@
-"""The [plugins] table of baton.toml."""
+"""The [plugins] table of baton.toml: a team's own actions, look-ups and back end."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, Field, PlainValidator, ValidationInfo, model_validator
 
 from baton.model import Options
+from baton.orders import Backend
+from baton.plugins import Action, Lookup
+from baton.vocabulary import INTENTS
+from tools.plugins.fields import parameters_of
+from tools.plugins.loading import load, title_of
+
+BATONS_OWN = (*INTENTS, "refund", "cancel", "unclear", "shop", "model")
+
+
+def _name(name: str) -> str:
+    if not re.fullmatch(r"[a-z][a-z0-9_]{1,39}", name):
+        raise ValueError("Name it with small letters, digits and _, such as extend_trial")
+    if name in BATONS_OWN:
+        raise ValueError("Baton uses this name itself. Choose another")
+    return name
+
+
+def _loaded(base: type) -> PlainValidator:
+    def validate(named: object, info: ValidationInfo) -> Any:
+        return load(named, base, (info.context or {}).get("folder", Path()))
+
+    return PlainValidator(validate)
+
+
+Name = Annotated[str, AfterValidator(_name)]
 
 
 class PluginOptions(Options):
-    actions: tuple[str, ...] = ()
-    lookups: tuple[str, ...] = ()
-    backend: str | None = None
+    actions: dict[Name, Annotated[type[Action], _loaded(Action)]] = Field(default_factory=dict)
+    lookups: dict[Name, Annotated[type[Lookup], _loaded(Lookup)]] = Field(default_factory=dict)
+    backend: Annotated[type[Backend], _loaded(Backend)] | None = None
+
+    @model_validator(mode="after")
+    def _names_differ(self) -> Self:
+        if shared := self.actions.keys() & self.lookups.keys():
+            raise ValueError(f"{min(shared)} names both an action and a look-up. Rename one")
+        return self
+
+    @property
+    def requests(self) -> dict[str, type[Action | Lookup]]:
+        """All that a customer can ask for, by intent."""
+        return {**self.actions, **self.lookups}
+
+    @property
+    def writes(self) -> bool:
+        return bool(self.actions or self.backend)
+
+    @property
+    def dependencies(self) -> tuple[str, ...]:
+        """Each has a breaker of its own."""
+        return tuple(self.requests)
+
+    @property
+    def examples(self) -> dict[str, list[str]]:
+        return {name: list(plugin.examples) for name, plugin in self.requests.items()}
+
+    @property
+    def sentences(self) -> dict[str, str]:
+        """They join the catalogue, so that they can be reworded and translated like any other."""
+        return dict(pair for each in self.requests.items() for pair in _sentences(*each))
+
+
+def _sentences(name: str, plugin: type[Action | Lookup]) -> Iterator[tuple[str, str]]:
+    yield f"intent.{name}", _plain(title_of(plugin))
+    yield f"meaning.{name}", _plain(title_of(plugin))
+    for parameter in parameters_of(plugin):
+        yield f"{name}.ask_{parameter.name}", _plain(parameter.question or f"{parameter.label}?")
+    if issubclass(plugin, Action):
+        yield f"{name}.described_as", plugin.described_as
+        yield f"{name}.when_done", plugin.when_done
+
+
+def _plain(sentence: str) -> str:
+    return sentence.replace("{", "{{").replace("}", "}}")

@@ -15,6 +15,7 @@ from bot.office.stored import batches, names_under
 from handover.figures import PAGE, Figure
 from tools.fence import Command
 from tools.ledger import Entry
+from tools.plugins.actions import OWN
 from tools.replies import text
 
 FIGURES = f"{keys.PREFIX}:figures:"
@@ -39,7 +40,11 @@ async def _ledger(redis: Redis, subject: Subject) -> AsyncIterator[Command]:
                 read.hvals(keys.ledger(target))
             pages = await read.execute()
         for entry in (Entry.model_validate_json(stored) for page in pages for stored in page):
-            if entry.customer in subject.handles and entry.state == "done":
+            if entry.customer not in subject.handles or entry.state != "done":
+                continue
+            if entry.target.startswith(OWN):  # it is named after them, and limits no order
+                yield "HDEL", keys.ledger(entry.target), entry.id
+            else:
                 anonymous = entry.model_copy(update={"customer": NOBODY.id})
                 yield "HSET", keys.ledger(entry.target), entry.id, anonymous.model_dump_json()
     for name in await names_under(redis, AUTOMATIC):

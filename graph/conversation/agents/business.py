@@ -8,10 +8,13 @@ from dataclasses import dataclass
 
 from langgraph.runtime import Runtime
 
+from baton.vocabulary import is_plugin
 from baton.wording import Wording
 from graph.conversation.answers import Answers
 from graph.conversation.dialogue import ABOUT_ORDERS, WRITES, asks_for_stored_address
 from graph.conversation.errands import Errands
+from graph.conversation.forms import Forms
+from graph.conversation.offer import Offer
 from graph.conversation.state import (
     ConversationState,
     TurnContext,
@@ -37,7 +40,9 @@ _REFUSES = re.compile(
 @dataclass(frozen=True)
 class BusinessAgent:
     errands: Errands | None  # None where no shop is connected
+    forms: Forms
     answers: Answers
+    offer: Offer
     say: Wording
     drafter: Drafter | None = None
 
@@ -67,7 +72,8 @@ class BusinessAgent:
         self, part: Part, draft: Draft, focus: Focus, brief: Brief
     ) -> tuple[Draft, Focus]:
         """One reply asks one question, so a request that needs a second one waits its turn."""
-        if not (draft.waits and part.understanding.intent in WRITES):
+        intent = part.understanding.intent
+        if not (draft.waits and (intent in WRITES or is_plugin(intent))):
             more, moved = await self._draft(part, focus, brief)
             if not draft.waits:
                 return draft.followed_by(more), moved
@@ -79,8 +85,12 @@ class BusinessAgent:
         read, customer = part.understanding, brief.context.customer
         if read.language == "other":
             return self._for_a_person("language"), focus
-        if read.intent in ABOUT_ORDERS and not (self.errands and customer.email):
-            return self._for_a_person("no_email" if self.errands else "no_orders"), focus
+        if not self._can(read.intent):
+            return self._for_a_person("not_offered"), focus
+        if (read.intent in ABOUT_ORDERS or is_plugin(read.intent)) and not customer.email:
+            return self._for_a_person("no_email"), focus
+        if is_plugin(read.intent):
+            return await self.forms.run(part, customer, focus, brief.meter)
         needs_model = not (
             read.intent in SETTLED or read.continues or asks_for_stored_address(part.text)
         )
@@ -104,14 +114,19 @@ class BusinessAgent:
             case "smalltalk" if brief.confirming:
                 return Draft(text=say("reply.still_unconfirmed"), repeats_confirmation=True)
             case "smalltalk":
-                topics = say("reply.topics" if self.errands else "reply.topics_without_shop")
                 courtesy = part.understanding.courtesy or _without_courtesy(part.text)
-                text = say(f"reply.{courtesy}", topics=topics)
+                text = say(f"reply.{courtesy}", topics=self.offer.in_words(say))
                 return Draft(text=text, closes=courtesy not in ("greeting", "chat", "stray_yes"))
             case "complaint":
                 return await self.answers.to_complaint(part.text)
             case _:
                 return await self.answers.to_question(part.text)
+
+    def _can(self, intent: str) -> bool:
+        if is_plugin(intent):
+            return intent in self.offer.plugins
+        # A shop that tracks nothing can still say what was paid.
+        return bool(self.errands) if intent == "order_status" else self.offer.holds(intent)
 
     def _for_a_person(self, reason: HandoverReason) -> Draft:
         """The text is used only where staff have handed this very reason back."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from langgraph.runtime import Runtime
 
-from baton.vocabulary import Intent
 from baton.wording import Wording
 from graph.conversation.answers import Answers
-from graph.conversation.dialogue import REQUESTS
+from graph.conversation.dialogue import is_request
+from graph.conversation.offer import Offer
 from graph.conversation.state import (
     ConversationState,
     TurnContext,
@@ -30,6 +30,7 @@ MOST_SENTENCES = 6
 class GuardAgent:
     interpreter: Interpreter
     answers: Answers
+    offer: Offer
     say: Wording
     reader: Reader | None = None
 
@@ -67,7 +68,7 @@ class GuardAgent:
         if self.reader and (plainer := await self.reader.rephrase(text, history, meter)):
             sentences = [plainer[:300]]
         parts = [await self.interpreter.understand(sentence) for sentence in sentences]
-        requests = [p for p in parts if p.intent in REQUESTS and p.confidence >= CONFIDENT]
+        requests = [p for p in parts if is_request(p.intent) and p.confidence >= CONFIDENT]
         if not requests:
             return None
         best = max(requests, key=lambda part: part.confidence)
@@ -87,12 +88,12 @@ class GuardAgent:
         if focus.errand and focus.errand.missing:
             again = self.say(f"ask.again_{focus.errand.missing}")
             return Draft(text=again, choices=focus.errand.choices, asks=True, miss=True, note=note)
-        if len(meanings := read.alternatives) > 1:
+        if len(meanings := tuple(filter(self.offer.holds, read.alternatives))) > 1:
             text = self.say("reply.which_meaning")
             return Draft(text=text, meanings=meanings, miss=True, note=note)
         return await self.answers.missed(turn.text, "unclear")
 
-    async def _unavailable(self, turn: Turn, intent: Intent, ticket_id: str) -> Draft:
+    async def _unavailable(self, turn: Turn, intent: str, ticket_id: str) -> Draft:
         notice = self.say("reply.shop_down", ticket=ticket_id)
         # No article knows where an order is, but one may explain refunds or cancelling.
         draft = (intent != "order_status" and await self.answers.cited(turn.text)) or Draft()

@@ -6,6 +6,7 @@ from langgraph.runtime import Runtime
 
 from baton.wording import clip
 from graph.conversation.dialogue import asks_for_stored_address, catch_up, in_context
+from graph.conversation.forms import Forms
 from graph.conversation.state import (
     ConversationState,
     TurnContext,
@@ -27,6 +28,7 @@ _OF_THE_WHOLE = {"priority", "sentiment", "language"}
 @dataclass(frozen=True)
 class IntentAgent:
     interpreter: Interpreter
+    forms: Forms | None = None
     reader: Reader | None = None
 
     async def __call__(
@@ -43,6 +45,8 @@ class IntentAgent:
         first = parts[0].understanding
         if named := first.slots.order_ids:
             focus = focus.model_copy(update={"order_id": named[-1]})
+        if focus.form and focus.form.missing and not (first.continues or first.courtesy):
+            focus = focus.model_copy(update={"form": None})  # they have moved on
         return spending(meter) | ConversationState(
             understanding=first.model_dump(mode="json"),
             parts=[part.model_dump(mode="json") for part in parts] if len(parts) > 1 else [],
@@ -56,7 +60,9 @@ class IntentAgent:
         """The requests in a message, in order. There is nearly always just one."""
         meter.count_text(self.interpreter.version, turn.text)
         read = await self.interpreter.understand(turn.text)
-        whole = in_context(read, turn.text, focus, is_open=turn.has_open_request)
+        is_open = turn.has_open_request
+        goes_on = self.forms and self.forms.continued(read, turn.text, focus.form, is_open=is_open)
+        whole = goes_on or in_context(read, turn.text, focus, is_open=is_open)
         if whole.continues or whole.courtesy or whole.intent == "talk_to_human":
             return [Part(text=turn.text, understanding=whole)]
         pieces, parts = await self.interpreter.split(turn.text), []

@@ -1,0 +1,63 @@
+"""What a team writes to teach Baton something new. docs/own-actions.md has the whole story."""
+
+from collections.abc import Sequence
+from typing import ClassVar
+
+from pydantic import BaseModel, ConfigDict
+
+from baton.actions import Receipt, Ruling
+from baton.model import Value
+
+
+class Customer(Value):
+    """Who is asking. The address is the platform's word, or staff's, and never their own."""
+
+    id: str
+    name: str
+    email: str
+
+
+class Step(BaseModel):
+    """One write to another system. Each method makes one attempt."""
+
+    model_config = ConfigDict(frozen=True, arbitrary_types_allowed=True)
+
+    async def execute(self, customer: Customer, key: str) -> Receipt:
+        """Raise Refused or Unavailable where nothing happened. Any other error leaves a doubt."""
+        raise NotImplementedError
+
+    async def look_up(self, customer: Customer, key: str) -> Receipt | None:
+        """The receipt of the write with this key, or None if it was never made. Optional."""
+        raise NotImplementedError
+
+    async def undo(self, customer: Customer, key: str) -> None:
+        """Take back the write with this key, because a later step has failed. Optional."""
+        raise NotImplementedError
+
+
+class Action(Step):
+    """Something that a customer can have done. Its fields are its parameters."""
+
+    examples: ClassVar[Sequence[str]] = ()
+    described_as: ClassVar[str] = ""  # "{days} more days of trial"
+    when_done: ClassVar[str] = ""  # said only from a receipt
+    currency: ClassVar[str | None] = None  # of a field named amount, which is then paid out
+
+    async def policy(self, customer: Customer) -> Ruling:
+        """Only reads. It is asked before the confirmation, and again before the write."""
+        return Ruling(decision="needs_approval", row="It has no policy of its own")
+
+    def steps(self) -> Sequence[Step]:
+        return (self,)
+
+
+class Lookup(BaseModel):
+    """Something that a customer can ask, which changes nothing. Its fields are its parameters."""
+
+    model_config = ConfigDict(frozen=True)
+
+    examples: ClassVar[Sequence[str]] = ()
+    private: ClassVar[bool] = False  # in a channel, only the customer sees the answer
+
+    async def answer(self, customer: Customer) -> str:
+        raise NotImplementedError

@@ -1,0 +1,50 @@
+"""An LLM fills in the parameters of a team's action that the rules could not read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.messages import HumanMessage, SystemMessage
+from pydantic import Field, create_model
+
+from baton.errors import Unavailable
+from graph.conversation.values import Said
+from graph.llm import prompts
+from graph.llm.model import Meter, Model, as_script
+from graph.understanding import read_parameters
+from tools.plugins.fields import Parameter
+
+HOW = {"number": "In digits", "date": "As YYYY-MM-DD", "choice": "One of: {choices}"}
+
+
+@dataclass(frozen=True)
+class Filler:
+    model: Model
+
+    async def fill(
+        self, gaps: Sequence[Parameter], text: str, asked: str | None, meter: Meter
+    ) -> dict[str, str]:
+        """It may interpret a number, a date or a choice. Any other value must be in the message."""
+        fields: dict[str, Any] = {
+            gap.name: (str | float | None, Field(None, description=_described(gap))) for gap in gaps
+        }
+        shape = create_model("Details", __doc__="What the customer's message gives.", **fields)
+        question = [Said(role="bot", text=asked)] if asked else []
+        script = as_script([*question, Said(role="customer", text=text)])
+        prompt = [SystemMessage(prompts.FILL), HumanMessage(script)]
+        try:
+            details = await self.model.fill_in(shape, prompt, meter)
+        except Unavailable:
+            return {}
+        found: dict[str, str] = {}
+        for gap in gaps:
+            given = getattr(details, gap.name)
+            value = f"{given:.12g}" if isinstance(given, float) else (given or "").strip()
+            if value and (gap.form in HOW or value.lower() in text.lower()):
+                found |= read_parameters(value, [gap], gap.name)
+        return found
+
+
+def _described(gap: Parameter) -> str:
+    how = HOW.get(gap.form, "Copied exactly from the message")
+    return f"{gap.label}. {gap.question} {how.format(choices=', '.join(map(str, gap.choices)))}"

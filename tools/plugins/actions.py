@@ -1,0 +1,189 @@
+"""A team's own action, as one more instance of the one action definition."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import Enum
+from functools import partial
+from typing import Annotated, NoReturn
+
+import structlog
+from pydantic import ConfigDict, Field, InstanceOf, TypeAdapter, ValidationError
+
+from baton.actions import ActionKind, AnyAction, Assessment, Call, Exposure, Ruling, digest
+from baton.errors import Unavailable
+from baton.model import Value
+from baton.money import Money
+from baton.people import Person, pseudonym
+from baton.plugins import Action, Customer, Step
+from baton.wording import Wording, blanks
+from tools.dependency import Dependency
+from tools.plugins.calling import MAYBE_RECEIPT, RECEIPT, as_customer, reading, writing
+from tools.plugins.fields import parameters_of
+from tools.plugins.loading import defines
+
+log = structlog.get_logger()
+RULING, ANYTHING = TypeAdapter(Ruling), TypeAdapter(object)
+STEPS: TypeAdapter[list[Step]] = TypeAdapter(Annotated[list[InstanceOf[Step]], Field(min_length=1)])
+OWN = "own:"  # begins their targets in the ledger
+
+
+class Given(Value):
+    """Parameters as they were stored, perhaps for an earlier version of the action."""
+
+    model_config = ConfigDict(extra="allow")
+
+
+Ruled = tuple[Action, Ruling]
+
+
+class Absent(ActionKind[Given, Ruled]):
+    """An action that this process lacks. Its requests wait, since a deployment may bring it."""
+
+    params = Given
+
+    def __init__(self, kind: str) -> None:
+        self.kind = self.dependency = kind
+
+    def target(self, customer: Person, params: Given) -> str:
+        return _target(self.kind, customer)
+
+    async def load(self, customer: Person, params: Given) -> Ruled:
+        raise self._lack
+
+    def assess(self, *_: object, **__: object) -> NoReturn:
+        raise self._lack
+
+    def calls(self, customer: Person, params: Given) -> Sequence[Call]:
+        return [_impossible(self.kind, self._lack)]
+
+    @property
+    def _lack(self) -> Unavailable:
+        return Unavailable(f"nothing in Baton's settings can make {self.kind} any more")
+
+
+class Actions(dict[str, AnyAction]):
+    def __missing__(self, kind: str) -> AnyAction:
+        return Absent(kind)
+
+
+@dataclass
+class OwnAction(ActionKind[Given, Ruled]):
+    kind: str
+    plugin: type[Action]
+    system: Dependency
+    say: Wording
+    params = Given
+
+    def __post_init__(self) -> None:
+        self.dependency = self.kind
+
+    def target(self, customer: Person, params: Given) -> str:
+        return _target(self.kind, customer)
+
+    async def load(self, customer: Person, params: Given) -> Ruled:
+        action = self._made(params)
+        asking = partial(reading, action.policy, RULING, as_customer(customer))
+        return action, await self.system.read(asking)
+
+    def assess(
+        self, params: Given, subject: Ruled, exposure: Exposure, asked_at: datetime
+    ) -> Assessment:
+        (action, ruling), say, staff = subject, self.say, self.say.to_staff
+        exact, values = action.model_dump(mode="json"), _values(action)
+        amount = values["amount"] if action.currency else None
+        assert amount is None or isinstance(amount, Money)
+        labels = {parameter.name: parameter.label for parameter in parameters_of(self.plugin)}
+        given = {name: value for name, value in values.items() if value is not None}
+        values = dict.fromkeys(values, "") | given
+        name = say(f"{self.kind}.described_as", **values)
+        # What is confirmed is all that will be sent, whatever the sentence leaves out.
+        details = [
+            say("own.detail", label=labels[field], value=value)
+            for field, value in given.items()
+            if field not in blanks(action.described_as)
+        ]
+        return Assessment(
+            ruling=self._limited(ruling, amount, digest(exact), exposure),
+            params=exact,
+            amount=amount,
+            at_stake=amount,
+            editable=amount is not None,
+            name=name,
+            label=staff(f"{self.kind}.described_as", **values),
+            question=say.together([say("own.question", request=name), *details]),
+            done=say(f"{self.kind}.when_done", **values),
+            facts={labels[f]: staff.show(v) for f, v in given.items() if v is not amount},
+        )
+
+    def calls(self, customer: Person, params: Given) -> Sequence[Call]:
+        try:
+            return [_call(step, as_customer(customer)) for step in self._steps(params)]
+        except Unavailable as fault:
+            return [_impossible(self.kind, fault)]
+
+    def _steps(self, params: Given) -> Sequence[Step]:
+        action = self._made(params)
+        try:
+            return STEPS.validate_python(action.steps())
+        except Exception as error:
+            log.error("a plugin failed", method=action.steps.__qualname__, exc_info=error)
+            raise Unavailable(f"{action.steps.__qualname__} gave no list of baton.Step") from error
+
+    def _made(self, params: Given) -> Action:
+        try:
+            return self.plugin.model_validate(params.model_dump(), by_name=True)
+        except ValidationError as error:
+            fields = ", ".join(str(e["loc"][0]) for e in error.errors() if e["loc"])
+            raise Unavailable(
+                f"{self.plugin.__name__} does not accept this request's {fields or 'values'}"
+            ) from None
+
+    def _limited(
+        self, ruling: Ruling, amount: Money | None, own_digest: str, exposure: Exposure
+    ) -> Ruling:
+        say = self.say
+        unfinished = [claim for claim in exposure.claims if claim.state != "done"]
+        if ruling.decision == "deny":
+            return ruling.model_copy(update={"reason": ruling.reason or say("own.denied")})
+        if any(claim.digest == own_digest for claim in unfinished):
+            return Ruling(decision="deny", row=say("own.twin_row"), reason=say("own.twin"))
+        if amount and not amount.payable:
+            return Ruling(
+                decision="deny", row=say("impossible.not_payable"), reason=say("own.denied")
+            )
+        # The policy read the team's system before that one reached it, so both might pass a limit.
+        if ruling.decision == "auto_approve" and any(c.state == "under_way" for c in unfinished):
+            return Ruling(decision="needs_approval", row=say("own.racing_row"))
+        return ruling
+
+
+def _target(kind: str, customer: Person) -> str:
+    return f"{OWN}{kind}:{pseudonym(customer)}"
+
+
+def _values(action: Action) -> dict[str, object]:
+    values = {name: value.value if isinstance(value, Enum) else value for name, value in action}
+    if action.currency:
+        values["amount"] = Money(amount=values["amount"], currency=action.currency)
+    return values
+
+
+def _call(step: Step, customer: Customer) -> Call:
+    async def undo(key: str) -> None:
+        await writing(step.undo, ANYTHING, customer, key)
+
+    look_up = partial(reading, step.look_up, MAYBE_RECEIPT, customer)
+    return Call(
+        name=type(step).__name__,
+        execute=partial(writing, step.execute, RECEIPT, customer),
+        look_up=look_up if defines(type(step), "look_up") else None,
+        undo=undo if defines(type(step), "undo") else None,
+    )
+
+
+def _impossible(name: str, fault: Unavailable) -> Call:
+    async def fail(key: str) -> NoReturn:
+        raise fault
+
+    return Call(name, execute=fail, look_up=fail)

@@ -1,0 +1,80 @@
+"""The parameters of a team's action or look-up, as things that a customer can be asked for."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from typing import Any, Literal
+
+from pydantic import BaseModel
+
+Form = Literal["choice", "number", "date", "pattern", "text"]
+
+
+@dataclass(frozen=True)
+class Parameter:
+    name: str
+    label: str
+    question: str
+    form: Form
+    required: bool
+    choices: tuple[str | int, ...] = ()
+    pattern: re.Pattern[str] | None = None  # finds a value inside a sentence
+
+    def as_declared(self, typed: str) -> str | int:
+        if self.pattern:  # it was found in any case, and is checked in one
+            exact = re.compile(self.pattern.pattern)
+            return next(filter(exact.fullmatch, (typed, typed.upper(), typed.lower())), typed)
+        return next((choice for choice in self.choices if str(choice) == typed), typed)
+
+
+@cache
+def parameters_of(model: type[BaseModel]) -> tuple[Parameter, ...]:
+    """Raises ValueError for a field that nobody could type."""
+    schema = model.model_json_schema(by_alias=False, mode="validation")
+    parameters = []
+    for name, field in model.model_fields.items():
+        declared = schema["properties"][name]
+        own = declared | declared.get("anyOf", [{}])[0]
+        if reference := own.get("$ref"):
+            own |= schema["$defs"][reference.rpartition("/")[2]]
+        if not field.description and field.is_required():
+            raise ValueError(
+                f"its field {name} has no question. Give it one, as in "
+                'Field(description="How many days?")'
+            )
+        form = _form(name, own)
+        parameters.append(
+            Parameter(
+                name=name,
+                label=field.title or name.replace("_", " ").capitalize(),
+                question=field.description or "",
+                form=form,
+                required=field.is_required(),
+                choices=tuple(own.get("enum") or ([own["const"]] if "const" in own else ())),
+                pattern=_inside_a_sentence(own["pattern"]) if form == "pattern" else None,
+            )
+        )
+    return tuple(parameters)
+
+
+def _form(name: str, schema: dict[str, Any]) -> Form:
+    match schema:
+        case {"enum": _} | {"const": _}:
+            return "choice"
+        case {"type": "integer" | "number"}:
+            return "number"
+        case {"format": "date"}:
+            return "date"
+        case {"type": "string", "pattern": _}:
+            return "pattern"
+        case {"type": "string"}:
+            return "text"
+    raise ValueError(
+        f"its field {name} has a type that a customer cannot give. "
+        "Use str, int, float, Decimal, date, a Literal or an Enum"
+    )
+
+
+def _inside_a_sentence(source: str) -> re.Pattern[str]:
+    inner = source.removeprefix("(?i)").removeprefix("^").removesuffix("$")
+    return re.compile(rf"(?<![a-z\d])(?:{inner})(?![a-z\d])", re.IGNORECASE)
