@@ -1,0 +1,105 @@
+"""The back end that Baton calls."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import httpx
+import structlog
+
+from baton.actions import Receipt
+from baton.errors import Misshapen, Refused, SetupError, Unavailable
+from baton.orders import EVERYTHING, Backend, Change, Order
+from tools.orders.shopify import operations
+from tools.orders.shopify.cancellations import Cancellations
+from tools.orders.shopify.client import GRANT_ACCESS, Client
+from tools.orders.shopify.reader import Reader
+from tools.orders.shopify.records import OrderRecord, Record, Reference
+from tools.orders.shopify.redirections import Redirections
+from tools.orders.shopify.refunds import Refunds
+from tools.orders.shopify.view import as_order
+from tools.orders.shopify_settings import ShopifySettings
+
+log = structlog.get_logger()
+
+
+class _Scope(Record):
+    handle: str
+
+
+class _Access(Record):
+    current_app_installation: dict[str, list[_Scope]]
+    orders: dict[str, list[Reference]]
+
+
+class Shopify(Backend):
+    can = EVERYTHING
+
+    def __init__(self, client: Client) -> None:
+        self._client = client
+        self._reader = Reader(client)
+        self._writers: dict[str, Refunds | Cancellations | Redirections] = {
+            "refund": Refunds(client, self._reader),
+            "cancel": Cancellations(client, self._reader),
+            "change_address": Redirections(client),
+        }
+
+    async def order(self, order_id: str) -> Order | None:
+        found = await self._reader.named(order_id)
+        if not found and (number := order_id.strip("# ")).isdecimal():
+            found = await self._reader.numbered(number)
+        if len(found) > 1:
+            log.warning("shopify_orders_share_a_name", order=found[0].order_id)
+        return as_order(found[0]) if len(found) == 1 else None
+
+    async def orders_of(self, email: str) -> list[Order]:
+        return [as_order(record) for record in await self._reader.placed_by(email)]
+
+    async def execute(self, change: Change) -> Receipt:
+        found = await self._orders_for(change)
+        if len(found) != 1:
+            raise Refused(f"Shopify shows {len(found) or 'no'} orders named {change.order_id}")
+        # Shopify forgets a key after a day, and only a refund has one.
+        writer = self._writers[change.kind]
+        return await writer.find(found[0], change) or await writer.make(found[0], change)
+
+    async def look_up(self, change: Change) -> Receipt | None:
+        found = await self._orders_for(change)
+        if not found:  # which says nothing of what was done to it while it could be seen
+            raise Misshapen(
+                f"Shopify does not show order {change.order_id}; without the read_all_orders "
+                "scope, it hides orders after 60 days"
+            )
+        for record in found:
+            if receipt := await self._writers[change.kind].find(record, change):
+                return receipt
+        return None
+
+    async def check(self) -> None:
+        try:
+            access = await self._client.read(_Access, operations.ACCESS)
+            # Shopify withholds a customer's details only when they are asked for.
+            await self._reader.whole([order.id for order in access.orders["nodes"]])
+        except Unavailable as fault:
+            raise SetupError(f"{str(fault)[0].upper()}{str(fault)[1:]}.") from fault
+        scopes = {scope.handle for scope in access.current_app_installation["accessScopes"]}
+        if "write_orders" not in scopes:
+            raise SetupError(f"The Shopify app cannot change orders; {GRANT_ACCESS}.")
+        if (served := self._client.version_served) != self._client.version:
+            raise SetupError(
+                f"Shopify does not serve version {self._client.version}, and answered as "
+                f"{served}. Set SHOPIFY_API_VERSION={served}."
+            )
+
+    async def _orders_for(self, change: Change) -> list[OrderRecord]:
+        """Only by the order's own id: under another spelling, the ledger would not know it."""
+        found = await self._reader.named(change.order_id)
+        return [record for record in found if record.order_id == change.order_id]
+
+
+@asynccontextmanager
+async def open_shopify(settings: ShopifySettings) -> AsyncIterator[Shopify]:
+    if problems := settings.shopify_problems():
+        raise SetupError("\n".join(problems))
+    # tools/dependency.py sets the time-out, on the whole call.
+    async with httpx.AsyncClient(base_url=settings.shopify_url or "", timeout=None) as http:
+        yield Shopify(Client(http, settings))

@@ -1,0 +1,155 @@
+"""Sends one operation, and turns each way that Shopify fails into one of Baton's errors."""
+
+import asyncio
+import re
+from typing import Any, TypeVar
+
+import httpx
+from pydantic import AliasPath, BaseModel, Field, TypeAdapter, ValidationError
+
+from baton.errors import Misshapen, OutcomeUnknown, Refused, Unavailable
+from baton.wording import clip
+from tools.orders.api import NEVER_SENT
+from tools.orders.shopify.records import Record, Result
+from tools.orders.shopify.tokens import Tokens, unreachable
+from tools.orders.shopify_settings import ShopifySettings
+
+T = TypeVar("T")
+# A shorter wait is sat out, because a retry would pay again for the pages already read.
+SHORT_WAIT_SECONDS = 1.0
+GRANT_ACCESS = (
+    "give the app the read_orders and write_orders scopes and access to customers' names, "
+    "addresses, e-mail addresses and phone numbers, then approve the change in the store"
+)
+_FIXES = {
+    401: "check SHOPIFY_ACCESS_TOKEN, or SHOPIFY_CLIENT_ID and SHOPIFY_CLIENT_SECRET",
+    402: "the store is frozen until its bill is paid",
+    403: GRANT_ACCESS,
+    404: "check SHOPIFY_SHOP and SHOPIFY_API_VERSION",
+    423: "the store is locked; ask Shopify's support",
+}
+_BEFORE_RUNNING = ("THROTTLED", "MAX_COST_EXCEEDED", "ACCESS_DENIED", "SHOP_INACTIVE")
+# A refund's user errors have no code, so only their words tell of an earlier attempt.
+_EARLIER_ATTEMPT = re.compile(r"request is (\w+ )?in progress|idempotency(?!.* failed)", re.I)
+
+
+class _Error(BaseModel):
+    message: str = ""
+    path: list[str | int] | None = None
+    code: str | None = Field(None, validation_alias=AliasPath("extensions", "code"))
+
+
+class _Bucket(Record):
+    currently_available: float
+    restore_rate: float = Field(gt=0)
+
+
+class _Cost(Record):
+    requested_query_cost: float
+    throttle_status: _Bucket | None = None
+
+
+class _Reply(BaseModel):
+    data: dict[str, Any] | None = None
+    errors: list[_Error] = []
+    cost: _Cost | None = Field(None, validation_alias=AliasPath("extensions", "cost"))
+
+    @property
+    def wait(self) -> float | None:
+        """Seconds until the bucket holds enough, if the call was throttled."""
+        if not any(error.code == "THROTTLED" for error in self.errors):
+            return None
+        if not (self.cost and (bucket := self.cost.throttle_status)):
+            return SHORT_WAIT_SECONDS
+        short = self.cost.requested_query_cost - bucket.currently_available
+        return max(short, 1) / bucket.restore_rate
+
+
+class Client:
+    def __init__(self, http: httpx.AsyncClient, settings: ShopifySettings) -> None:
+        self._http = http
+        self._tokens = Tokens(http, settings)
+        self.version = self.version_served = settings.shopify_api_version
+
+    async def read(self, shape: type[T], query: str, *path: str, **variables: object) -> T:
+        """What the reply holds at `path`."""
+        try:
+            found: Any = await self._run(query, variables)
+        except OutcomeUnknown as doubt:
+            raise Unavailable(str(doubt)) from doubt
+        for name in path:
+            found = (found or {}).get(name)
+        try:
+            return TypeAdapter(shape).validate_python(found)
+        except ValidationError as error:
+            raise Misshapen(_misshapen(error)) from None
+
+    async def write(self, mutation: str, **variables: object) -> Result:
+        data = await self._run(mutation, variables)
+        try:
+            result = Result.model_validate(data.get("result"))
+        except ValidationError as error:
+            raise OutcomeUnknown(_misshapen(error)) from None
+        if not result.user_errors:
+            return result
+        said = clip("; ".join(error.message for error in result.user_errors), 200)
+        if _EARLIER_ATTEMPT.search(said) or result.user_errors[0].code == "INTERNAL_ERROR":
+            raise OutcomeUnknown(f"Shopify said: {said}")
+        if result.refund or result.job:
+            raise OutcomeUnknown(f"Shopify acted, yet said: {said}", accepted=True)
+        raise Refused(f"Shopify said: {said}")
+
+    async def _run(self, query: str, variables: dict[str, object]) -> dict[str, Any]:
+        """Raise Unavailable only where Shopify cannot have run the operation."""
+        body = {"query": query, "variables": variables}
+        reply = await self._ask(body)
+        if reply.wait and reply.wait < SHORT_WAIT_SECONDS:
+            await asyncio.sleep(reply.wait)
+            reply = await self._ask(body)
+        if reply.data and not reply.errors:
+            return reply.data
+        first = reply.errors[0] if reply.errors else _Error(message="nothing")
+        cause = f"Shopify said: {clip(first.message, 200)}"
+        if first.code == "ACCESS_DENIED":
+            cause += f"; {GRANT_ACCESS}"
+        # An error deeper than the top field arose while the answer was being written.
+        if first.code in _BEFORE_RUNNING and all(len(e.path or ()) <= 1 for e in reply.errors):
+            raise Unavailable(cause, retry_after=reply.wait)
+        raise OutcomeUnknown(cause)
+
+    async def _ask(self, body: object) -> _Reply:
+        token = await self._tokens.current()
+        response = await self._post(body, token)
+        if response.status_code == 401 and not self._tokens.is_permanent:
+            response = await self._post(body, await self._tokens.current(rejected=token))
+        status = response.status_code
+        cause = f"Shopify answered {status}"
+        if response.is_server_error or status == 408:
+            raise OutcomeUnknown(cause)
+        if not response.is_success:
+            wait = response.headers.get("Retry-After", "")
+            raise Unavailable(
+                f"{cause}; {_FIXES[status]}" if status in _FIXES else cause,
+                retry_after=float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else None,
+            )
+        self.version_served = response.headers.get("X-Shopify-API-Version", self.version)
+        try:
+            return _Reply.model_validate_json(response.content)
+        except ValidationError as error:
+            raise OutcomeUnknown(_misshapen(error)) from None
+
+    async def _post(self, body: object, token: str) -> httpx.Response:
+        path, headers = f"admin/api/{self.version}/graphql.json", {"X-Shopify-Access-Token": token}
+        try:
+            return await self._http.post(path, json=body, headers=headers)
+        except NEVER_SENT as error:
+            raise Unavailable(unreachable(error)) from error
+        except httpx.RequestError as error:
+            raise OutcomeUnknown(unreachable(error)) from error
+
+
+def _misshapen(error: ValidationError) -> str:
+    """Names the field and not its value, which may be a customer's."""
+    first = error.errors()[0]
+    where = ".".join(map(str, first["loc"])) or "body"
+    return f"Shopify's reply cannot be read ({where}: {first['msg']})"
