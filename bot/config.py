@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Self
 from pydantic import Field, ValidationError
 
 from baton.errors import SetupError
+from baton.orders import Backend
+from baton.wording import Wording
 from bot.runtime.worker import WorkerOptions
 from bot.setup.unknown_keys import explain
 from bot.setup_checks import channel_fault
@@ -69,9 +71,16 @@ class Config(DeskTables):
                 {str(each["loc"][0]) for each in error.errors() if each["loc"]},
             ) from None
 
-    def team(self, *, has_shop: bool) -> TeamOptions:
+    def say(self) -> Wording:
+        return Wording(self.wording, self.translations, self.plugins.sentences)
+
+    def team(self, shop: Backend | None) -> TeamOptions:
         tables = {name: getattr(self, name) for name in DeskTables.model_fields}
-        return TeamOptions(**tables, has_shop=has_shop)
+        return TeamOptions(
+            **tables,
+            can_refund=shop is not None and "refund" in shop.can,
+            needs_addresses=bool(shop or self.plugins.requests),
+        )
 
     def check_routes(self, settings: "Settings") -> None:
         for route in self.routes:

@@ -1,6 +1,5 @@
 """Secrets and addresses, from the environment or .env."""
 
-import re
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -10,7 +9,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from baton.errors import SetupError
 from bot.config import Config as Config
 from bot.setup.unknown_variables import ENV_FILE, unread_variables
-from bot.setup_checks import Role, problems_of
+from bot.setup_checks import SHOPS, Role, is_a_shop, problems_of
 from graph.checkpoints.choice import SaverName
 from tools.orders.shopify_settings import ShopifySettings
 from tools.orders.stripe_settings import StripeSettings
@@ -96,12 +95,8 @@ class Settings(BaseSettings, ShopifySettings, StripeSettings):
     @field_validator("baton_orders")
     @classmethod
     def _known_back_end(cls, orders: str | None) -> str | None:
-        is_named = orders in (None, "demo", "shopify", "stripe")
-        if not is_named and not re.match(r"https?://[^/\s]+", orders or ""):
-            raise ValueError(
-                "Use shopify, stripe, demo for the sample shop, or your order API's address, "
-                "such as https://shop.example.com/api"
-            )
+        if orders is not None and not is_a_shop(orders):
+            raise ValueError(SHOPS)
         return orders
 
     @field_validator("redis_url")
@@ -131,12 +126,6 @@ class Settings(BaseSettings, ShopifySettings, StripeSettings):
     @property
     def has_real_shop(self) -> bool:
         return self.baton_orders not in (None, "demo")
-
-    @property
-    def auto_approve(self) -> bool:
-        return (
-            not self.has_real_shop if self.baton_auto_approve is None else self.baton_auto_approve
-        )
 
     def for_demo(self) -> Self:
         """The demo has its own data, and never touches a Redis that is set up for real work."""

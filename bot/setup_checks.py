@@ -16,6 +16,14 @@ FIND_IN_TEAMS = (
     "Use the id, such as 19:abc@thread.tacv2. It is in the channel's link, after /channel/, "
     "with %3A for : and %40 for @."
 )
+SHOPS = (
+    "Use shopify, stripe, demo for the sample shop, or your order API's address, such as "
+    "https://shop.example.com/api"
+)
+
+
+def is_a_shop(orders: str) -> bool:
+    return orders in ("demo", "shopify", "stripe") or bool(re.match(r"https?://[^/\s]+", orders))
 
 
 def how_to_install(extra: str) -> str:
@@ -48,16 +56,19 @@ def problems_of(settings: "Settings", role: Role) -> Iterator[str]:
             "BATON_API_TOKEN is the same as BATON_API_STAFF_TOKEN, so whoever posts a message "
             "could approve its refund. Make two, each with `openssl rand -hex 32`."
         )
-    if settings.baton_orders == "shopify":
-        yield from settings.shopify_problems()
-    if settings.baton_orders == "stripe":
-        yield from settings.stripe_problems()
+    yield from shop_problems(settings)
     yield from _of_channels(settings)
     if role != "run" and not settings.redis_url:
         yield (
             f"REDIS_URL is not set, and `baton {role}` needs a Redis that all processes "
             "share. Set it, or use `baton run`, which starts its own."
         )
+
+
+def shop_problems(settings: "Settings") -> list[str]:
+    if settings.baton_orders == "shopify":
+        return settings.shopify_problems()
+    return settings.stripe_problems() if settings.baton_orders == "stripe" else []
 
 
 def _of_slack(settings: "Settings", role: Role) -> Iterator[str]:

@@ -2,7 +2,8 @@
 
 import asyncio
 import logging
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
@@ -34,9 +35,15 @@ def run_command(
     from bot.settings import Settings
 
     set_up_logs(logging.WARNING if quiet else logging.INFO)
-    try:
+    with exit_on_setup_error():
         settings = Settings.load()
         asyncio.run(command(settings.for_demo() if in_demo else settings))
+
+
+@contextmanager
+def exit_on_setup_error() -> Iterator[None]:
+    try:
+        yield
     except* SetupError as errors:
         typer.echo(errors.exceptions[0], err=True)
         raise SystemExit(1) from None

@@ -1,12 +1,15 @@
 """The commands that set Baton up."""
 
+import asyncio
 import json
+import logging
+import sys
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.running import run_command
+from bot.cli.running import exit_on_setup_error, run_command
 
 if TYPE_CHECKING:
     from bot.settings import Settings
@@ -19,13 +22,65 @@ class ChatPlatform(StrEnum):
     TEAMS = "teams"
 
 
+def _https(url: str | None) -> str | None:
+    if url and not url.startswith("https://"):
+        raise typer.BadParameter("Give an address that starts with https://")
+    return url and url.rstrip("/")
+
+
+@commands.command()
+def init(
+    platform: Annotated[
+        list[str] | None, typer.Option(help="slack (the default), teams or api. Repeatable.")
+    ] = None,
+    orders: Annotated[
+        str | None, typer.Option(help="shopify, stripe, demo, or your order API's address.")
+    ] = None,
+    knowledge: Annotated[str | None, typer.Option(help="A file or folder of articles.")] = None,
+    zone: Annotated[str | None, typer.Option(help="Your team's time zone. Default: UTC.")] = None,
+    url: Annotated[
+        str | None,
+        typer.Option(
+            callback=_https, help="Baton's public address. Without it, Slack uses Socket Mode."
+        ),
+    ] = None,
+    yes: Annotated[bool, typer.Option("--yes", help="Ask nothing, and take defaults.")] = False,
+) -> None:
+    """Write a first .env and baton.toml here. It never overwrites either."""
+    from bot.setup.questions import gather
+    from bot.setup.starter import write_starter
+
+    flags = {"orders": orders, "knowledge": knowledge, "zone": zone}
+    flags["platform"] = ",".join(platform) if platform else None
+    at_a_terminal = all(stream and stream.isatty() for stream in (sys.stdin, sys.stdout))
+    with exit_on_setup_error():
+        write_starter(gather(flags, url, ask=at_a_terminal and not yes))
+
+
+@commands.command()
+def doctor(
+    order: Annotated[
+        str | None, typer.Option(metavar="ID", help="Also read this order, and check it.")
+    ] = None,
+) -> None:
+    """Check the set-up, and name each fix. It changes nothing."""
+    from bot.logs import set_up_logs
+    from bot.setup.doctor import examine
+
+    set_up_logs(logging.CRITICAL)
+    with exit_on_setup_error():
+        if not asyncio.run(examine(order)):
+            raise SystemExit(1)
+
+
 @commands.command()
 def manifest(
     platform: ChatPlatform,
     url: Annotated[
         str | None,
         typer.Option(
-            help="Slack: Baton's public address; without it, Socket Mode. Teams: your website."
+            callback=_https,
+            help="Slack: Baton's public address; without it, Socket Mode. Teams: your website.",
         ),
     ] = None,
 ) -> None:
@@ -36,8 +91,6 @@ def manifest(
     async def write_for_teams(settings: "Settings") -> None:
         print(f"Wrote {write_package(settings.teams_client_id, url)}. Upload it in Teams.")
 
-    if url and not url.startswith("https://"):
-        raise typer.BadParameter("Give an address that starts with https://", param_hint="--url")
     if platform is ChatPlatform.TEAMS:
         run_command(write_for_teams)
     else:

@@ -57,7 +57,10 @@ class Gateway:
             _check_token(self._settings, method, request.headers.get("authorization"))
             return await self._api.call(method, params)
 
-        return await self._handle(method, request, act, refusal_status=200)
+        response = await self._handle(method, request, act, refusal_status=200)
+        if request.headers.get("authorization") == f"Bearer {self._settings.bot_token}":
+            response.headers["x-oauth-scopes"] = ",".join(sorted(self._settings.scopes))
+        return response
 
     async def _respond(self, token: str, request: Request) -> Response:
         async def act(body: Json) -> Json:

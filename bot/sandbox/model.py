@@ -27,6 +27,7 @@ class Member:
     name: str
     email: str | None
     team_id: str = HOME_TEAM
+    is_guest: bool = False
 
 
 class Channel:

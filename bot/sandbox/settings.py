@@ -1,10 +1,11 @@
 """The stand-in's credentials and switches. Any of them may be changed while it runs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from bot.sandbox.faults import Intercept
 from bot.sandbox.model import BOT_USER_ID
+from bot.slack.manifest import SCOPES
 
 
 @dataclass(eq=False)
@@ -13,6 +14,8 @@ class Settings:
     bot_token: str = "xoxb-sandbox"
     app_token: str = "xapp-sandbox"
     signing_secret: str = "sandbox-signing-secret"
+    # As the token reports them. No method enforces them.
+    scopes: set[str] = field(default_factory=lambda: set(SCOPES))
 
     # Where the router is served, with no closing slash. Unset, it is learnt from the first call.
     base_url: str = ""

@@ -38,6 +38,16 @@ def user_id(person: str) -> str:
     return person.removeprefix(f"{PLATFORM}:")
 
 
+async def members_of(client: AsyncWebClient, channel: str) -> set[str]:
+    members: set[str] = set()
+    cursor = None
+    while True:
+        page = await read(client.conversations_members(channel=channel, cursor=cursor, limit=1000))
+        members.update(page["members"])
+        if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+            return members
+
+
 @dataclass(frozen=True)
 class Installation:
     bot_user: str
@@ -174,27 +184,16 @@ class Directory:
     async def _read_staff(self, fresh: bool) -> None:
         for channel in self._staff_channels:
             try:
-                self._staff[channel] = await self._members(channel)
+                self._staff[channel] = await members_of(self._client, channel)
             except Unreachable:
                 pass  # the outbox reports it, and customers are still served
             except Unavailable:
                 if fresh:
                     raise
 
-    async def _members(self, channel: str) -> set[str]:
-        members: set[str] = set()
-        cursor = None
-        while True:
-            page = await read(
-                self._client.conversations_members(channel=channel, cursor=cursor, limit=1000)
-            )
-            members.update(page["members"])
-            if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
-                return members
-
     async def _check_staff_channel(self, channel: str, setting: str) -> None:
         try:
-            self._staff[channel] = await self._members(channel)
+            self._staff[channel] = await members_of(self._client, channel)
         except Unreachable as fault:
             raise SetupError(f"{setting} cannot be read ({fault}). {INVITE}") from None
         staff = await self._about(channel)

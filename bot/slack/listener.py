@@ -61,17 +61,22 @@ def bolt_app(
     )
 
 
-@asynccontextmanager
-async def socket_mode(app: AsyncApp, app_token: str) -> AsyncIterator[None]:
+async def check_app_token(client: AsyncWebClient, app_token: str) -> None:
+    """It asks for a socket's address, and opens none, so no event is taken from a listener."""
     try:
-        # The handler would retry a wrong token for ever, in silence.
-        await read(app.client.apps_connections_open(app_token=app_token))
+        await read(client.apps_connections_open(app_token=app_token))
     except BatonError as fault:
         cause = "Slack refuses it" if isinstance(fault, Misconfigured) else fault
         raise SetupError(
             f"SLACK_APP_TOKEN did not open a connection ({cause}). Create an app-level token "
             "with connections:write on the app's Basic Information page."
         ) from None
+
+
+@asynccontextmanager
+async def socket_mode(app: AsyncApp, app_token: str) -> AsyncIterator[None]:
+    # The handler would retry a wrong token for ever, in silence.
+    await check_app_token(app.client, app_token)
     handler = AsyncSocketModeHandler(app, app_token)
     try:
         await handler.connect_async()  # type: ignore[no-untyped-call]

@@ -1,6 +1,8 @@
 """The Slack app's manifest, with only the scopes that Baton uses."""
 
+import json
 from typing import Any
+from urllib.parse import quote
 
 SCOPES = {
     "channels:history": "hear public support channels",
@@ -15,6 +17,11 @@ SCOPES = {
     "users:read": "read names",
     "users:read.email": "match customers to their orders",
 }
+
+
+def creation_link(base_url: str | None) -> str:
+    compact = json.dumps(manifest(base_url), separators=(",", ":"))
+    return f"https://api.slack.com/apps?new_app=1&manifest_json={quote(compact, safe='')}"
 
 
 def manifest(base_url: str | None) -> dict[str, Any]:

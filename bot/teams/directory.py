@@ -39,7 +39,7 @@ class Directory:
         return self._as_person(person_id, member, is_staff=on_staff is not None)
 
     async def is_ours(self, person_id: str) -> bool:
-        return self._is_ours(await self._member(person_id))
+        return self.belongs(await self._member(person_id))
 
     async def voices(self, thread: Place) -> list[str]:
         return await self._book.voices(thread)
@@ -98,7 +98,7 @@ class Directory:
             self._staff[channel] = {
                 person_id(member.tenant_id or chat.tenant, member.aad_object_id): member
                 for member in roster
-                if member.aad_object_id and self._is_ours(member)
+                if member.aad_object_id and self.belongs(member)
             }
         self._staff_read_at = began
 
@@ -120,7 +120,7 @@ class Directory:
             id=person_id, name=name_of(member), email=self._address_of(member), is_staff=is_staff
         )
 
-    def _is_ours(self, member: Member) -> bool:
+    def belongs(self, member: Member) -> bool:
         is_guest = member.user_role in ("guest", "anonymous") or _is_external(member)
         return self._is_vouched_for(member) and not is_guest
 

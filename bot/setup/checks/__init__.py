@@ -1,0 +1,1 @@
+"""The checks of `baton doctor`. Each only reads."""
