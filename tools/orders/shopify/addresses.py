@@ -35,7 +35,8 @@ def address_fields(text: str, present: Address) -> dict[str, str]:
     streets = [part for part in parts if part not in units]
     # A second line that is no unit may be a name, a district or the real city.
     has_street = len(streets) == 1 and re.search(r"(?=.*\d).*[^\W\d]{2}", streets[0])
-    if not has_street or f"{city.lower()} {named}" in provinces:
+    has_city = f"{city.lower()} {named}" not in provinces  # as in "West Virginia"
+    if not (has_street and has_city) or (named and named not in provinces):
         raise _unreadable(present)
     return {
         "address1": streets[0],
