@@ -1,6 +1,6 @@
 """The order API that a company implements (docs/order-api.md), over httpx."""
 
-from collections.abc import Mapping
+from collections.abc import AsyncIterator, Mapping
 from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from typing import TypeVar
@@ -10,7 +10,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 
 from baton.actions import Receipt
-from baton.errors import Misshapen, OutcomeUnknown, Refused, Unavailable
+from baton.errors import Misshapen, OutcomeUnknown, Refused, SetupError, Unavailable
 from baton.orders import EVERYTHING, Backend, Change, Order
 from baton.wording import clip
 
@@ -19,6 +19,10 @@ NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 TURNED_AWAY = (401, 403, 429)
 # A gateway's answer says nothing of the server behind it, which may still be at work.
 FROM_A_GATEWAY = (408, 502, 504)
+NOBODY = {"email": "nobody@baton-doctor.invalid"}
+# Customers type numbers of either shape, whatever the shop's own look like.
+NO_SUCH_ORDERS = ("999999999999", "ZZ-999999")
+NO_SUCH_KEY = "0" * 24
 
 
 class _OrderList(BaseModel):
@@ -58,6 +62,43 @@ class OrderApi(Backend):
             if change.items:
                 body["items"] = [{"id": id, "quantity": n} for id, n in change.items.items()]
         return await self._write(method, _path("orders", change.order_id, route), body, change.key)
+
+    async def check(self) -> None:
+        try:
+            problems = [problem async for problem in self._problems()]
+        except httpx.RequestError as error:
+            raise SetupError(
+                f"Could not read from the shop: {_unreachable(error)}. Check BATON_ORDERS, and "
+                "that this host can reach it."
+            ) from error
+        if problems:
+            raise SetupError("\n".join(dict.fromkeys(problems)))
+
+    async def _problems(self) -> AsyncIterator[str]:
+        listed = await self._http.get("orders", params=NOBODY)
+        if listed.status_code in (401, 403):
+            yield (
+                f"The order API answered {listed.status_code}. Set BATON_ORDERS_TOKEN to the "
+                "bearer token that it expects."
+            )
+            return
+        if problem := _problem_with_list(listed):
+            yield problem
+        request = self._http.build_request("GET", "orders", params=NOBODY)
+        had_token = request.headers.pop("Authorization", None)
+        if had_token and not problem and (await self._http.send(request)).is_success:
+            yield "The order API also answers with no token. Make it answer 401 to such a request."
+        for order_id in NO_SUCH_ORDERS:
+            if (status := (await self._http.get(_path("orders", order_id))).status_code) != 404:
+                yield (
+                    f"GET /orders/{{id}} answered {status} for an order that does not exist. Make "
+                    "it answer 404, whatever the id looks like."
+                )
+        if (status := (await self._http.get(_path("operations", NO_SUCH_KEY))).status_code) != 404:
+            yield (
+                f"GET /operations/{{key}} answered {status} for a key that was never sent. Make it "
+                "answer 404, since only that tells Baton that a write was not made."
+            )
 
     async def _read(
         self, shape: type[Reply], path: str, query: Mapping[str, str] | None = None
@@ -103,6 +144,22 @@ class OrderApi(Backend):
 
 def _path(*parts: str) -> str:
     return "/".join(quote(part, safe="") for part in parts)
+
+
+def _problem_with_list(response: httpx.Response) -> str | None:
+    route, fix = "GET /orders?email=", 'Make it answer 200 with {"orders": []} for such an address.'
+    if not response.is_success:
+        return (
+            f"{route} answered {response.status_code} for an address with no orders. {fix} Check "
+            "too that BATON_ORDERS is the base address, with no /orders and no redirect."
+        )
+    try:
+        found = _OrderList.model_validate_json(response.content).orders
+    except ValidationError as error:
+        return f"In {route}, {_misshapen(error)}. {fix}"
+    if found:
+        return f"{route} gave orders to an address that has none. Filter them by that address."
+    return None
 
 
 def _unreachable(error: httpx.RequestError) -> str:
