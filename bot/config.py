@@ -1,6 +1,8 @@
 """baton.toml: policy, hours, wording and all else that is neither a secret nor an address."""
 
+import re
 import tomllib
+import unicodedata
 from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -54,7 +56,7 @@ class Config(DeskTables):
         if named is None and not path.exists():
             return cls()
         try:
-            tables = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+            tables = tomllib.loads(text := path.read_text(encoding="utf-8-sig"))
             wanted = {name: table for name, table in tables.items() if name not in without}
             return cls.model_validate(wanted, context={"folder": path.parent})
         except OSError as error:
@@ -64,7 +66,7 @@ class Config(DeskTables):
         except UnicodeDecodeError:
             raise SetupError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from None
         except tomllib.TOMLDecodeError as error:
-            raise SetupError(f"{path} is not valid TOML: {error}.") from None
+            raise SetupError(f"{path} is not valid TOML: {error}.{_pasted(text, error)}") from None
         except ValidationError as error:
             raise WrongTables(
                 "\n".join(f"{path}: {explain(each, cls)}" for each in error.errors()),
@@ -96,3 +98,13 @@ class Config(DeskTables):
                     f"baton.toml: routes: {min(unknown)} is not in BATON_SUPPORT_CHANNELS, so "
                     "its route would never match. Add it there, or correct it."
                 )
+
+
+def _pasted(text: str, error: tomllib.TOMLDecodeError) -> str:
+    """A word processor's spaces and quotes look just like the ones that TOML takes."""
+    if where := re.search(r"line (\d+), column (\d+)", str(error)):
+        found = text.split("\n")[int(where[1]) - 1][int(where[2]) - 1 :][:1]
+        if not found.isascii():
+            name = unicodedata.name(found, "special character").lower()
+            return f" There is a {name} there. Type it again in a plain text editor."
+    return ""

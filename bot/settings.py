@@ -1,5 +1,6 @@
 """Secrets and addresses, from the environment or .env."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Self
 
@@ -9,7 +10,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from baton.errors import SetupError
 from bot.config import Config as Config
 from bot.setup.unknown_variables import ENV_FILE, unread_variables
-from bot.setup_checks import SHOPS, Role, is_a_shop, problems_of
+from bot.setup_checks import Role, problems_of, shop_named
 from graph.checkpoints.choice import SaverName
 from tools.orders.shopify_settings import ShopifySettings
 from tools.orders.stripe_settings import StripeSettings
@@ -17,7 +18,11 @@ from tools.orders.stripe_settings import StripeSettings
 
 class Settings(BaseSettings, ShopifySettings, StripeSettings):
     model_config = SettingsConfigDict(
-        env_file=ENV_FILE, env_file_encoding="utf-8-sig", env_ignore_empty=True, extra="ignore"
+        env_file=ENV_FILE,
+        env_file_encoding="utf-8-sig",
+        env_ignore_empty=True,
+        extra="ignore",
+        str_strip_whitespace=True,
     )
 
     slack_bot_token: SecretStr = SecretStr("")
@@ -95,9 +100,13 @@ class Settings(BaseSettings, ShopifySettings, StripeSettings):
     @field_validator("baton_orders")
     @classmethod
     def _known_back_end(cls, orders: str | None) -> str | None:
-        if orders is not None and not is_a_shop(orders):
-            raise ValueError(SHOPS)
-        return orders
+        return orders and shop_named(orders)
+
+    @field_validator("baton_knowledge", "baton_model_dir", "baton_config", "baton_data_dir")
+    @classmethod
+    def _from_home(cls, path: Path | None) -> Path | None:
+        """No shell reads .env. Unlike Path's own method, this leaves an unknown user alone."""
+        return path and Path(os.path.expanduser(path))  # noqa: PTH111
 
     @field_validator("redis_url")
     @classmethod

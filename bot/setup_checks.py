@@ -16,14 +16,17 @@ FIND_IN_TEAMS = (
     "Use the id, such as 19:abc@thread.tacv2. It is in the channel's link, after /channel/, "
     "with %3A for : and %40 for @."
 )
-SHOPS = (
-    "Use shopify, stripe, demo for the sample shop, or your order API's address, such as "
-    "https://shop.example.com/api"
-)
 
 
-def is_a_shop(orders: str) -> bool:
-    return orders in ("demo", "shopify", "stripe") or bool(re.match(r"https?://[^/\s]+", orders))
+def shop_named(typed: str) -> str:
+    if typed.lower() in ("demo", "shopify", "stripe"):
+        return typed.lower()
+    if re.match(r"https?://[^/\s]+", typed):
+        return typed
+    raise ValueError(
+        "Use shopify, stripe, demo for the sample shop, or your order API's address, such as "
+        "https://shop.example.com/api"
+    )
 
 
 def how_to_install(extra: str) -> str:
@@ -86,8 +89,8 @@ def _of_slack(settings: "Settings", role: Role) -> Iterator[str]:
         )
     if role != "worker" and not (app_token or settings.slack_signing_secret):
         yield (
-            "SLACK_SIGNING_SECRET is not set. Copy it from the app's Basic Information page, "
-            "or set SLACK_APP_TOKEN to use Socket Mode."
+            "SLACK_APP_TOKEN or SLACK_SIGNING_SECRET must be set, from the app's Basic Information "
+            "page: an app-level token for Socket Mode, or the signing secret for HTTP."
         )
 
 

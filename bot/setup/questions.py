@@ -8,7 +8,7 @@ from zoneinfo import available_timezones
 
 import typer
 
-from bot.setup_checks import SHOPS, is_a_shop
+from bot.setup_checks import shop_named
 
 T = TypeVar("T")
 PLATFORMS = ("slack", "teams", "api")
@@ -53,10 +53,7 @@ def _platforms(typed: str) -> tuple[str, ...]:
 
 
 def _orders(typed: str) -> str | None:
-    orders = typed if "://" in typed else typed.lower()
-    if orders != NONE and not is_a_shop(orders):
-        raise ValueError(f"{SHOPS}. For answers and handover only, give none.")
-    return None if orders == NONE else orders
+    return None if typed.lower() == NONE else shop_named(typed)
 
 
 def _knowledge(typed: str) -> str | None:

@@ -34,7 +34,7 @@ def write_starter(answers: Answers) -> None:
             print(f"Wrote {name}.")
         else:
             wanted = ", ".join(re.findall(r"^\w+(?= ?=)", text, re.MULTILINE))
-            print(f"{name} is already here, and was left as it is. Your answers go in: {wanted}.")
+            print(f"{name} is already here, and was left as it is. See that it sets {wanted}.")
     print("\n" + templates.get_template("steps.jinja").render(values), end="")
 
 

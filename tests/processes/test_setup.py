@@ -40,7 +40,7 @@ async def test_with_no_settings_one_message_names_all_that_is_missing(tmp_path):
     assert code == 1
     assert [line.split()[0] for line in printed.splitlines()] == [
         "SLACK_BOT_TOKEN",
-        "SLACK_SIGNING_SECRET",
+        "SLACK_APP_TOKEN",
         "BATON_STAFF_CHANNEL",
     ]
 
@@ -124,11 +124,22 @@ def test_files_saved_on_windows_are_read_as_clean_ones(tmp_path):
     assert Config.load(None).desk.approval_days == 3
 
 
+def test_values_are_read_as_people_and_secret_stores_write_them(monkeypatch):
+    monkeypatch.setenv("SLACK_BOT_TOKEN", "xoxb-1\n")
+    Path(".env").write_text("BATON_ORDERS=Shopify\nBATON_KNOWLEDGE=~/help")
+    settings = Settings.load()
+
+    assert settings.slack_bot_token.get_secret_value() == "xoxb-1"
+    assert (settings.baton_orders, settings.baton_knowledge) == ("shopify", Path.home() / "help")
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("[desk]\naproval_days = 3", "desk.aproval_days: There is no such setting"),
         ("[desk\n", r"not valid TOML.*line 1"),
+        ("[desk]\nshadow =\xa0true", "line 2.*no-break space"),
+        ("[hours]\nzone = “UTC”", "line 2.*left double quotation mark"),
         ('[[policy.refund]]\nname = "a"\ndecision = "deny"\nover = 5', "needs its currency"),
         ('[wording.reply]\nthanks = "Bye {name}"', "a blank that Baton cannot fill"),
         ('[wording.reply]\nthank = "Bye"', "not a sentence of Baton's"),
