@@ -83,8 +83,12 @@ class Forms:
         asked = self._parameters(form).get(form.missing or "")
         if asked and asked.form == "text":
             return not is_a_question
+        if len(words(text)) <= 2 and re.search(r"\d", text) and not read.slots.order_ids:
+            return True  # "2 weeks" alone would pass for a complaint about a late parcel
         is_another = read.intent != form.intent and read.confidence >= CONFIDENT
-        has_moved_on = is_another and (is_request(read.intent) or is_a_question)
+        has_moved_on = is_another and (
+            is_request(read.intent) or is_a_question or len(words(text)) > 4
+        )
         return not has_moved_on or (bool(found) and len(words(text)) <= 4)
 
     def _corrects(self, text: str, form: Form) -> bool:

@@ -76,6 +76,10 @@ class Classifier:
         """The text in lower case, with slips of the finger put right."""
         return self._speller.mend(text)
 
+    def nearness(self, meaning: Vectors) -> float:
+        """To the nearest example."""
+        return 0 if self._meanings is None else float(cosines(self._meanings, meaning).max())
+
     async def probabilities(self, text: str) -> dict[str, float]:
         text = plain(self.mend(text))
         meaning: Vectors | float = 1.0

@@ -1,6 +1,7 @@
 """Cuts a message where a second request or question may start."""
 
 import re
+from functools import cache
 
 from graph.understanding.text import fold, pattern
 
@@ -19,12 +20,6 @@ _ASKING_ZH = r"""
     [帮幫]我|[请請]|麻[烦煩]|我[想要]|取消|退[款货貨钱錢]|[查改]|[吗嗎呢]|哪|怎[么麼]|什[么麼]|多[久少]
 """
 _ALSO_ZH = "(?:另外|[还還]有|[顺順]便|然[后後]|同[时時]|以及|[并並]且|再[帮幫])"
-_BOUNDARY = pattern(rf"""
-    (?<=[.!?;])(?<!\bno\.)(?<!\b\d\.)\s+|(?<=[。！？；])\s*|\s*\n\s*
-    |(?:,? (?:and|&|plus)|,|(?= also\b)) (?={_LEAD}(?:{_ASKING}))
-    |[，,]\s*(?={_ALSO_ZH}|[^，,。]{{0,6}}\d{{4}})|(?=另外|[顺順]便)
-""")
-_OPENS_ASKING = pattern(f"{_LEAD}(?:{_ASKING})")
 _ASKS = pattern(rf"[?？]|{_ASKING_ZH}")
 _CONNECTIVE = pattern(
     rf"(?:(?:and|also|plus|then|oh|btw|by the way)\b[\s,:]*|{_ALSO_ZH}(?<![帮幫])[，,]?)*"
@@ -40,17 +35,33 @@ _POINTS_BACK = pattern(r"""
 """)
 
 
-def asking_spans(text: str) -> list[tuple[int, int]]:
-    """Spans that cover the text, each with one clause that asks and the story told around it."""
+@cache
+def _patterns(verbs: frozenset[str]) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """Where a clause may end, and how one that asks begins."""
+    asking = "|".join([_ASKING, *(rf"{re.escape(verb)}\b" for verb in sorted(verbs))])
+    boundary = pattern(rf"""
+        (?<=[.!?;])(?<!\bno\.)(?<!\b\d\.)\s+|(?<=[。！？；])\s*|\s*\n\s*
+        |(?:,? (?:and|&|plus)|,|(?= also\b)) (?={_LEAD}(?:{asking}))
+        |[，,]\s*(?={_ALSO_ZH}|[^，,。]{{0,6}}\d{{4}})|(?=另外|[顺順]便)
+    """)
+    return boundary, pattern(f"{_LEAD}(?:{asking})")
+
+
+def asking_spans(text: str, verbs: frozenset[str] = frozenset()) -> list[tuple[int, int]]:
+    """Spans that cover the text, each with one clause that asks and the story told around it.
+
+    `verbs` open a request too, beside the usual ones.
+    """
+    boundary, opens_asking = _patterns(verbs)
     if len(text) > _LONGEST_MESSAGE:
         return [(0, len(text))]
-    gaps = [found.span() for found in _BOUNDARY.finditer(text)]
+    gaps = [found.span() for found in boundary.finditer(text)]
     starts, ends = [0, *(end for _, end in gaps)], [*(start for start, _ in gaps), len(text)]
     spans: list[tuple[int, int]] = []
     has_asked = False
     for start, end in zip(starts, ends, strict=True):
         clause = text[start:end].replace("’", "'")
-        asks = bool(_OPENS_ASKING.match(clause) or _ASKS.search(clause))
+        asks = bool(opens_asking.match(clause) or _ASKS.search(clause))
         turns = re.match(rf"(?:and )?also\b|{_ALSO_ZH}", clause, re.IGNORECASE)
         sentence = re.split(r"[.!?。！？\n]\s*", text[:start])[-1] + clause
         if not spans or (has_asked and (asks or turns) and not _DEPENDS.search(sentence)):

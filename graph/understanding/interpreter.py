@@ -13,6 +13,7 @@ from baton.vocabulary import Category, Intent, Priority, Sentiment, is_plugin
 from graph.understanding import clauses, cues, triage
 from graph.understanding.classifier import CHINESE, Classifier
 from graph.understanding.language import Language, read_language
+from graph.understanding.matcher import Matcher
 from graph.understanding.options import UnderstandingOptions, compile_order_pattern
 from graph.understanding.replies import Courtesy, is_withdrawal, read_courtesy, says_thanks
 from graph.understanding.slots import Slots, read_slots
@@ -59,19 +60,24 @@ class Interpreter:
         self, embedder: Embedder, options: UnderstandingOptions, plugins: Examples
     ) -> None:
         english, chinese = _examples("en"), _examples("zh")
+        own_english: dict[str, list[str]] = {}
         taught = [
             (intent, text)
             for intent, phrasings in (*options.examples.items(), *plugins.items())
             for text in filter(str.strip, phrasings)
         ]
         for intent, text in taught:
-            (chinese if is_chinese(text) else english).setdefault(intent, []).append(text)
+            in_english = own_english if is_plugin(intent) else english
+            (chinese if is_chinese(text) else in_english).setdefault(intent, []).append(text)
         self.classifier = Classifier(english, embedder)
         self._chinese = Classifier(chinese, embedder, CHINESE)
+        self._matcher = Matcher(own_english, embedder, self.classifier)
+        # The first example is a title, such as "Extend a trial".
+        self._verbs = frozenset(texts[0].split()[0] for texts in own_english.values())
         self._taught = {_bare(text): intent for intent, text in taught}
         own = options.order_pattern
         self._order_pattern = compile_order_pattern(own) if own else None
-        digest = hashlib.sha256(ascii((english, chinese, own)).encode()).hexdigest()[:8]
+        digest = hashlib.sha256(ascii((english, chinese, taught, own)).encode()).hexdigest()[:8]
         self.version = f"{embedder.name}+{digest}"
 
     @classmethod
@@ -89,7 +95,7 @@ class Interpreter:
 
     async def split(self, text: str) -> list[str]:
         """The separate requests and questions in a message, in order. Nearly always one."""
-        spans = clauses.asking_spans(text)
+        spans = clauses.asking_spans(text, self._verbs)
         if not 1 < len(spans) <= _MOST_CANDIDATES or cues.wants_person(text):
             return [text]
         starts: list[int] = []
@@ -153,6 +159,13 @@ class Interpreter:
             return {"cancel_order": 0.35, "refund_request": 0.3, "question": 0.25}
 
         odds = await classifier.probabilities(rest)
+        likeliest = max(odds, key=odds.__getitem__)
+        if not is_chinese(text) and not (likeliest in _REQUESTS and _names_a_record(text, slots)):
+            is_a_request = (
+                likeliest in (*_REQUESTS, "talk_to_human") and odds[likeliest] > CONFIDENT
+            )
+            if own := await self._matcher.odds(rest, against_a_request=is_a_request):
+                odds = dict.fromkeys(odds, 0.0) | own
         if cues.forbids(text):
             odds["smalltalk"] += sum(odds.pop(intent) for intent in list(filter(is_plugin, odds)))
         if cues.asks_if_human(text):
@@ -172,6 +185,10 @@ def _examples(language: str) -> dict[str, list[str]]:
     source = (files(__package__) / "examples" / f"{language}.toml").read_text(encoding="utf-8")
     blocks = TypeAdapter(dict[Intent, str]).validate_python(tomllib.loads(source))
     return {intent: block.strip().splitlines() for intent, block in blocks.items()}
+
+
+def _names_a_record(text: str, slots: Slots) -> bool:
+    return bool(slots.ticket_id or (slots.order_ids and re.search(r"\border", text, re.I)))
 
 
 def _bare(text: str) -> str:

@@ -62,7 +62,9 @@ class PluginOptions(Options):
 
     @property
     def examples(self) -> dict[str, list[str]]:
-        return {name: list(plugin.examples) for name, plugin in self.requests.items()}
+        return {
+            name: [title_of(plugin), *plugin.examples] for name, plugin in self.requests.items()
+        }
 
     @property
     def sentences(self) -> dict[str, str]:

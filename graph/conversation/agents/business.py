@@ -29,6 +29,7 @@ from graph.conversation.values import Draft, Focus, HandoverReason, Part
 from graph.llm.drafting import Brief, Drafter
 from graph.llm.model import Meter
 from graph.understanding import read_answer
+from graph.understanding.cues import forbids
 
 # These need no tool and no judgement, so no model is asked.
 SETTLED = ("talk_to_human", "ticket_status", "smalltalk")
@@ -136,4 +137,4 @@ class BusinessAgent:
 def _without_courtesy(text: str) -> str:
     if read_answer(text) == "yes":
         return "stray_yes"
-    return "unchanged" if _REFUSES.search(text) else "chat"
+    return "unchanged" if _REFUSES.search(text) or forbids(text) else "chat"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from langgraph.runtime import Runtime
 
 from baton.wording import clip
-from graph.conversation.dialogue import asks_for_stored_address, catch_up, in_context
+from graph.conversation.dialogue import asks_for_stored_address, catch_up, in_context, is_request
 from graph.conversation.forms import Forms
 from graph.conversation.state import (
     ConversationState,
@@ -45,7 +45,7 @@ class IntentAgent:
         first = parts[0].understanding
         if named := first.slots.order_ids:
             focus = focus.model_copy(update={"order_id": named[-1]})
-        if focus.form and focus.form.missing and not (first.continues or first.courtesy):
+        if focus.form and focus.form.missing and is_request(first.intent) and not first.continues:
             focus = focus.model_copy(update={"form": None})  # they have moved on
         return spending(meter) | ConversationState(
             understanding=first.model_dump(mode="json"),

@@ -1,0 +1,84 @@
+"""An own action that pays out, and a back end of the team's own."""
+
+from datetime import UTC, datetime
+from decimal import Decimal
+
+import pytest
+from pydantic import Field
+
+import baton
+from tests.support.office import SAM
+
+made = []
+
+
+@pytest.fixture(autouse=True)
+def nothing_made():
+    made.clear()
+
+
+class Credit(baton.Action):
+    """Get account credit"""
+
+    examples = ("Please credit my account", "Can I have a goodwill credit?", "Add $10 of credit")
+    described_as = "{amount} of credit"
+    when_done = "I've added {amount}."
+    currency = "USD"
+
+    amount: Decimal = Field(gt=0, description="How much?")
+
+    async def policy(self, customer):
+        return baton.Ruling(decision="auto_approve", row="Any")
+
+    async def execute(self, customer, key):
+        made.append(self.amount)
+        return baton.Receipt(id="C-1", status="succeeded")
+
+
+class Payments(baton.Backend):
+    can = frozenset({"refund"})
+
+    async def order(self, order_id):
+        return next((o for o in await self.orders_of("") if o.id == order_id), None)
+
+    async def orders_of(self, email):
+        paid = {"status": "delivered", "currency": "USD", "total": 30, "refunded": 0}
+        owners = {"7001": "ana@example.com", "7002": "ben@example.com"}
+        now = datetime.now(UTC)
+        return [baton.Order(id=id, email=by, placed_at=now, **paid) for id, by in owners.items()]
+
+    async def execute(self, change):
+        made.append(change)
+        raise OSError
+
+    async def look_up(self, change):
+        return baton.Receipt(id="P-1", status="succeeded") if change in made else None
+
+
+async def test_an_own_payment_counts_against_the_daily_cap_and_staff_can_lower_it(desk, taught):
+    config = {
+        "plugins": {"actions": {"credit": Credit}},
+        "policy": {"daily_cap": {"USD": 50}},
+        "wording": {"credit": {"when_done": "Credited: {amount}."}},
+    }
+    await desk.teach(config, taught)
+    chat = desk.chat()
+    assert "in USD" in (await chat.say("credit my account with €30")).shown
+    assert "Credited: $30.00." in (await chat.request("$30")).shown
+    await chat.request("please credit my account with $40")
+    card = desk.card("edit")
+    assert "daily cap" in card.shown
+    await desk.submit(SAM, card, "edit", "12.50")
+    assert "Credited: $12.50." in chat.last.shown
+    assert made == [30, Decimal("12.50")]
+
+
+async def test_an_own_back_end_is_guarded_like_any_and_offers_only_what_it_can_do(desk, taught):
+    await desk.teach({"plugins": {"backend": Payments}}, taught)
+    chat = desk.chat()
+    assert "I can arrange a refund and answer" in (await chat.say("hi")).shown
+    assert "a payment of $30.00" in (await chat.say("where is my order?")).shown
+    assert "can't find order 7002" in (await chat.say("refund order 7002")).shown
+    assert "Your reference is P-1" in (await chat.request("refund $10 on order 7001")).shown
+    assert "I can't do that myself" in (await chat.say("cancel order 7001")).shown
+    assert [(change.kind, str(change.amount)) for change in made] == [("refund", "10.00 USD")]
