@@ -16,9 +16,10 @@ from bot.chaos.faults import FAULTS, AnyFault, Blow, platform_of
 from bot.chaos.records import PLATFORMS, Platform
 from bot.chaos.stories import IN_A_CHAT, SLOW, WEIGHTS, Story
 from bot.chaos.timing import Timers
+from bot.setup_checks import how_to_install
 
 T = TypeVar("T")
-NEEDS_THE_EXTRA = "Teams needs its extra: pip install 'baton-desk[teams]'"
+NEEDS_THE_EXTRA = f"Teams needs Baton's teams extra. {how_to_install('teams')}"
 
 
 def installed() -> list[Platform]:

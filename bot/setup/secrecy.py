@@ -20,4 +20,6 @@ def without_secrets(text: str, settings: Settings) -> str:
     for secret in sorted([*secrets, *passwords, *map(unquote, passwords)], key=len, reverse=True):
         if len(secret) >= SHORTEST:
             text = text.replace(secret, "…")
-    return _PASSWORD_IN_URL.sub("…", text)
+        elif secret:
+            text = text.replace(f":{secret}@", ":…@")
+    return text

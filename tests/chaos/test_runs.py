@@ -120,5 +120,5 @@ def test_without_the_teams_extra_a_run_has_the_other_two(monkeypatch):
     monkeypatch.setattr("bot.chaos.plan.find_spec", lambda name: None)
 
     assert Plan(10, seed=1).platforms == ["slack", "api"]
-    with pytest.raises(SetupError, match=r"baton-desk\[teams\]"):
+    with pytest.raises(SetupError, match="--extra teams"):
         Plan(10, seed=1, platforms=["teams"])

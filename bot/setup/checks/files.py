@@ -1,5 +1,6 @@
 """The variables and baton.toml, read as far as they can be, so that the other checks still run."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
@@ -46,7 +47,7 @@ class Tables:
     unread: set[str] = field(default_factory=lambda: set(Config.model_fields))
 
     async def check(self, settings: Settings) -> Findings:
-        path, faulty, problems = settings.baton_config, set[str](), []
+        path, faulty, problems = settings.baton_config, set[str](), list[str]()
         while True:
             try:
                 self.config = await in_background(partial(Config.load, path, without=faulty))
@@ -58,7 +59,10 @@ class Tables:
                 if not isinstance(fault, WrongTables) or fault.tables <= faulty:
                     break
                 faulty |= fault.tables
-        for further in (self.config.say, partial(self.config.check_routes, settings)):
+        checks: list[Callable[[], object]] = [partial(self.config.check_routes, settings)]
+        if "plugins" not in self.unread:  # their sentences may be among those reworded
+            checks.append(self.config.say)
+        for further in checks:
             try:
                 further()
             except SetupError as fault:

@@ -43,7 +43,7 @@ async def _order(backend: Backend, order_id: str) -> Findings:
     if (order := await backend.order(order_id)) is None:
         yield failure(f"It has no order {order_id}. Give --order a number as a customer would.")
         return
-    found = [*_oddities(order, Clock().now())]
+    found = [*_oddities(order, Clock().now(), ships="track" in backend.can)]
     if order.id.removeprefix("#").lower() != order_id.lower():
         found += [warning(f"Asked for {order_id}, it gave {order.id}. Check that they are one.")]
     for finding in found:
@@ -56,7 +56,7 @@ async def _order(backend: Backend, order_id: str) -> Findings:
             yield finding
 
 
-def _oddities(order: Order, now: datetime) -> Iterator[Finding]:
+def _oddities(order: Order, now: datetime, *, ships: bool) -> Iterator[Finding]:
     listed = sum(item.price * item.quantity for item in order.items)
     repaid = sum(refund.amount for refund in order.refunds if refund.status == "succeeded")
     faults = {
@@ -85,7 +85,7 @@ def _oddities(order: Order, now: datetime) -> Iterator[Finding]:
             order.delivered_at is not None and order.delivered_at < order.placed_at
         ),
         "has no delivered_at, so its days for a refund count from the purchase. Give one": (
-            order.status == "delivered" and order.delivered_at is None
+            ships and order.status == "delivered" and order.delivered_at is None
         ),
         f"totals {order.total}, and its items {listed}. Check that neither is in cents": bool(
             listed and order.total and not listed / 50 < order.total < listed * 50
