@@ -105,6 +105,11 @@ class ActionKind(ABC, Generic[Params, Subject]):
     def calls(self, customer: Person, params: Params) -> Sequence[Call]:
         """What makes it happen, in order."""
 
+    @property
+    def can_fail_for_days(self) -> int:
+        """After its last call has succeeded."""
+        return 0
+
     def lowered(self, params: Params, amount: Decimal) -> Params:
         """The same request for less. Called only where the assessment was editable."""
         return params.model_copy(update={"amount": amount})

@@ -79,6 +79,7 @@ class Backend(ABC):
     """A shop. Each method makes one attempt: Baton times out, retries and checks ownership."""
 
     can: frozenset[Ability] = frozenset({"track"})  # the bot offers only these
+    refunds_can_fail_for_days = 0  # after they succeed; each is looked up daily until then
 
     @abstractmethod
     async def order(self, order_id: str) -> Order | None: ...

@@ -8,12 +8,14 @@ from baton.people import pseudonym
 from graph.action.graph import ActionRun
 from graph.action.state import Progress
 from handover.cards import approval_card, approval_name
+from handover.figures import counting
 from handover.messages import Outgoing
 from handover.options import DeskOptions
 from handover.outcomes import confirmation, confirmation_name, offers_person, outcome, prefaced
 from handover.routing import staff_channel
 from handover.schedule import next_check
 from handover.ticket import OFFER, Act, Proposal
+from handover.timeline import Entry
 from handover.work import Work
 
 LONG_PENDING = timedelta(days=10)
@@ -38,6 +40,8 @@ class News:
         moved = is_new or before.position != progress.position
         if progress.assessment and not proposal.asked_for:
             proposal.asked_for, proposal.label = progress.assessment.name, progress.assessment.label
+        if moved and progress.failed_late:
+            _take_back_payment(work, proposal)
         if moved:
             work.note_activity()
             # Time runs on through a flip between these two, so that they still expire.
@@ -136,6 +140,13 @@ class News:
             path=run.path,
             versions=dict(self.versions),
         )
+
+
+def _take_back_payment(work: Work, proposal: Proposal) -> None:
+    """The figure is dated as the payment was, so that any report that finds one finds both."""
+    details = {"action": proposal.id, "type": proposal.kind, "stage": "failed"}
+    entry = Entry(at=proposal.since, kind="action", details=details)
+    work.changes.writes += counting(work.ticket.id, entry)
 
 
 def _is_answer(act: Act | None) -> bool:

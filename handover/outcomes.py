@@ -43,6 +43,8 @@ def outcome(ticket: Ticket, proposal: Proposal, say: Wording, out_of_hours: str)
         key = "delayed_unconfirmed"
     elif stage == "unsure" and progress.partly_done:
         key = "partly_done"
+    elif progress.failed_late:
+        key = "failed_late"
     elif proposal.is_escalated:
         key = "escalated"
     sentences = [
@@ -62,11 +64,11 @@ def outcome(ticket: Ticket, proposal: Proposal, say: Wording, out_of_hours: str)
     if stage == "rejected" and proposal.reason and proposal.decision and proposal.decision.by:
         name = proposal.decision.by.name
         sentences.append(say("outcome.reason", name=name, reason=proposal.reason))
-    if stage == "approving":
+    if stage == "approving" or progress.failed_late:
         sentences.append(out_of_hours)
     if offers_person(ticket, proposal):
         sentences.append(say("outcome.offer"))
-    buttons = () if ticket.handover or proposal.is_escalated else (button("talk_to_human", say),)
+    buttons = () if _is_for_staff(ticket, proposal) else (button("talk_to_human", say),)
     return Content(text=say.together(sentences), buttons=buttons)
 
 
@@ -80,7 +82,14 @@ def prefaced(proposal: Proposal, content: Content) -> Content:
 
 def offers_person(ticket: Ticket, proposal: Proposal) -> bool:
     unanswered = proposal.stage == "expired" and not proposal.progress.confirmed
-    return proposal.stage in OFFERS_A_PERSON and not unanswered and ticket.handover is None
+    return (
+        proposal.stage in OFFERS_A_PERSON and not unanswered and not _is_for_staff(ticket, proposal)
+    )
+
+
+def _is_for_staff(ticket: Ticket, proposal: Proposal) -> bool:
+    """It is handed over, or is about to be."""
+    return bool(ticket.handover) or proposal.is_escalated or proposal.progress.failed_late
 
 
 def _approval(proposal: Proposal, say: Wording) -> str:

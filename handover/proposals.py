@@ -78,7 +78,7 @@ class Proposals:
             by_staff=started_by is not None,
         )
         run = await self.graph.start(request, work.event_id, work.action_context(proposal))
-        ended = [id for id, earlier in ticket.proposals.items() if not earlier.is_open]
+        ended = [id for id, p in ticket.proposals.items() if not (p.is_open or p.is_watched)]
         for forgotten in ended[:-ENDED_KEPT]:
             del ticket.proposals[forgotten]
         ticket.proposals[action_id] = proposal

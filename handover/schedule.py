@@ -6,6 +6,7 @@ from handover.options import DeskOptions, TeamOptions
 from handover.ticket import Deadline, Proposal, Ticket
 
 REMIND_EVERY = timedelta(days=1)
+WATCH_EVERY = timedelta(days=1)
 FIRST_PAUSE = timedelta(seconds=2)
 # Checks come close together at first, then thin out to a tenth of the time already waited.
 SHORT_PAUSE = timedelta(seconds=5)
@@ -20,7 +21,7 @@ def after_pause(now: datetime, since: datetime, checks: int, retry_after: float 
 
 def next_check(proposal: Proposal, now: datetime, options: DeskOptions) -> datetime | None:
     if not proposal.is_open:
-        return None
+        return now + WATCH_EVERY if proposal.is_watched else None
     if proposal.stage not in ("confirming", "approving"):
         return after_pause(now, proposal.since, proposal.checks, proposal.progress.retry_after)
     due = proposal.expires_at or proposal.since + options.lifetime(proposal.stage) / 2
@@ -59,7 +60,7 @@ def close_at(ticket: Ticket, team: TeamOptions) -> datetime | None:
 
 
 def erase_at(ticket: Ticket, options: DeskOptions) -> datetime | None:
-    if ticket.status != "resolved":
+    if ticket.status != "resolved" or ticket.watched_proposals:
         return None
     return ticket.active_at + timedelta(days=options.retention_days)
 
@@ -72,7 +73,7 @@ def alarm_at(deadline: Deadline) -> datetime | None:
 
 def next_due(ticket: Ticket, team: TeamOptions) -> datetime | None:
     times = [
-        *(proposal.check_at for proposal in ticket.open_proposals),
+        *(proposal.check_at for proposal in ticket.open_proposals + ticket.watched_proposals),
         *map(alarm_at, ticket.deadlines.values()),
         parked.check_at if (parked := ticket.next_parked) else None,
         *(at(ticket, team) for at in (remind_at, owner_quiet_at, nudge_at, close_at)),

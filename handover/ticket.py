@@ -11,7 +11,7 @@ from baton.actions import Assessment
 from baton.model import Value
 from baton.money import Money
 from baton.people import Person
-from baton.vocabulary import Category, Intent, Priority
+from baton.vocabulary import Category, Priority
 from baton.wording import TEAM
 from graph.action.state import Progress, Stage, Verb, Waiting
 from graph.conversation.values import HandoverReason, Said
@@ -28,6 +28,7 @@ Status = Literal[
 Reason = (
     HandoverReason
     | Literal["escalated", "stepped_in", "outage", "undelivered", "set_aside", "shadow"]
+    | Literal["failed_late"]
 )
 STATUSES: tuple[Status, ...] = get_args(Status)
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
@@ -78,6 +79,11 @@ class Proposal(BaseModel):
     @property
     def is_open(self) -> bool:
         return self.stage in get_args(Waiting)
+
+    @property
+    def is_watched(self) -> bool:
+        """It is done and holds up nothing, but may yet fail."""
+        return self.progress.watch_until is not None
 
     @property
     def assessment(self) -> Assessment:
@@ -228,7 +234,7 @@ class Ticket(BaseModel):
         return self.handover.owner.by if self.handover and self.handover.owner else None
 
     @property
-    def intent(self) -> Intent | None:
+    def intent(self) -> str | None:
         read = self.understanding
         return read.intent if read and read.confidence >= CONFIDENT else None
 
@@ -243,6 +249,10 @@ class Ticket(BaseModel):
     @property
     def open_proposals(self) -> list[Proposal]:
         return [proposal for proposal in self.proposals.values() if proposal.is_open]
+
+    @property
+    def watched_proposals(self) -> list[Proposal]:
+        return [proposal for proposal in self.proposals.values() if proposal.is_watched]
 
     @property
     def status(self) -> Status:

@@ -41,6 +41,8 @@ class Timers:
         alarms = (d for d in ticket.deadlines.values() if is_due(schedule.alarm_at(d)))
         if proposal := next((p for p in ticket.open_proposals if is_due(p.check_at)), None):
             await self._chase(work, proposal, may_be_answered)
+        elif watched := next((p for p in ticket.watched_proposals if is_due(p.check_at)), None):
+            await self._watch(work, watched)
         elif (parked := ticket.next_parked) and is_due(parked.check_at):
             await self._try_again(work, parked)
         elif may_be_answered:
@@ -99,6 +101,14 @@ class Timers:
         else:
             await self.proposals.decide(work, proposal, "check")
             self._remind_staff(work, proposal)
+
+    async def _watch(self, work: Work, proposal: Proposal) -> None:
+        await self.proposals.decide(work, proposal, "check")
+        if proposal.progress.failed_late and (receipt := proposal.progress.receipt):
+            # Sent the same way it would probably fail again, so it needs a person.
+            say, request = work.say.to_staff, proposal.assessment.label
+            fault = say("late.fault", request=request, receipt=receipt.id)
+            await self.takeover.hand_over(work, "failed_late", about=proposal.customer, fault=fault)
 
     def _remind_staff(self, work: Work, proposal: Proposal) -> None:
         half = self.options.lifetime("approving") / 2

@@ -58,7 +58,8 @@ class ActionGraph:
         if not position.state.get("progress"):
             raise LookupError(f"action {action_id} has no checkpoint")
         stage = position.state["progress"]["stage"]
-        awaited = position.waits_at is not None and decision.verb in VERBS_AT[stage]
+        verbs = ("check",) if stage == "done" else VERBS_AT.get(stage, ())  # done, and watched
+        awaited = position.waits_at is not None and decision.verb in verbs
         given = None
         if awaited and not position.has_seen(decision.event_id):
             given = position.resume(decision.model_dump(mode="json"))

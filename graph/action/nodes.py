@@ -1,7 +1,7 @@
 """The action graph's nodes.
 
     policy ─► confirm ─► recheck ─► execute ─► settle
-                          ▲   │        │         │ pending
+                          ▲   │        │         │ pending, or can still fail
                           │   ▼        ▼         ▼
                          approve      wait ◄─► verify ─► recheck | settle
 
@@ -10,7 +10,9 @@ of several steps, which `verify` sends back there to finish or undo what it has 
 """
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any, Literal
 
 from langgraph.runtime import Runtime
@@ -31,6 +33,8 @@ from tools.write import Write
 
 Run = Runtime[ActionContext]
 BY_HAND = "by-hand"  # the id of a receipt that a person gave
+# How much longer a receipt is watched while the back end will not say that it has held.
+GRACE = timedelta(days=7)
 WORDS = {
     "mark_done": Receipt(id=BY_HAND, status="succeeded"),
     "mark_failed": Receipt(id=BY_HAND, status="failed"),
@@ -185,11 +189,13 @@ class ActionNodes:
 
     async def verify(
         self, state: ActionState, runtime: Run
-    ) -> Command[Literal["recheck", "execute", "wait", "settle"]]:
+    ) -> Command[Literal["recheck", "execute", "wait", "settle", "__end__"]]:
         """Look the outcome up. A person's word counts only where the back end gives no receipt."""
         step = Step("verify", state)
         if step.progress.stage == "delayed":
             return step.to("recheck")
+        if step.progress.stage == "done":
+            return await self._watch(step)
         write, word = self._write(step, runtime), WORDS.get(state["verb"])
         if step.progress.partly_done:
             return step.with_receipt(word) if word else step.to("wait")
@@ -214,9 +220,31 @@ class ActionNodes:
             return step.to("wait")
         if step.progress.stage == "done":
             await self._write(step, runtime).finish()
+            if days := self.actions[step.request.kind].can_fail_for_days:
+                return step.to("wait", watch_until=self.clock.now() + timedelta(days=days))
         elif step.progress.confirmed:
             await self._write(step, runtime).release()
         return step.to("__end__")
+
+    async def _watch(self, step: Step) -> Command[Any]:
+        """Ask whether what succeeded still stands."""
+        request, until = step.request, step.progress.watch_until
+        action = self.actions.get(request.kind)  # the shop may have been changed since
+        if not (until and action and action.can_fail_for_days):
+            return step.to("__end__", watch_until=None)
+        calls = action.calls(request.customer, action.params.model_validate(request.params))
+        receipt = None
+        if look_up := calls[-1].look_up:
+            with suppress(Unavailable):
+                dependency = self.dependency_of(action.dependency)
+                receipt = await dependency.once(lambda: look_up(request.id))
+        if receipt and receipt.status == "failed":
+            late = {"failed_late": True, "watch_until": None, "cause": self.say("late.cause")}
+            return step.to("settle", stage="failed", receipt=receipt, **late)
+        has_held = receipt is not None and receipt.status == "succeeded"
+        if self.clock.now() < (until if has_held else until + GRACE):
+            return step.to("wait")
+        return step.to("__end__", watch_until=None)
 
     def _write(self, step: Step, runtime: Run) -> Write | Steps:
         request, action = step.request, self.actions[step.request.kind]

@@ -2,6 +2,7 @@
 
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
+from datetime import datetime
 from decimal import Decimal
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -85,6 +86,8 @@ class Progress(Value):
     receipt: Receipt | None = None
     cause: str = ""  # why it is delayed, unsure, failed, denied or void
     partly_done: bool = False  # unsure, because steps were made that could not be undone
+    watch_until: datetime | None = None  # done, but its receipt can still fail
+    failed_late: bool = False  # after it was done
     outage: bool = False
     retry_after: float | None = None
 

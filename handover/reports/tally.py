@@ -87,6 +87,8 @@ class Tally:
             case "action" if details.get("stage") == "done" and "amount" in details:
                 # By id, since a late click on a finished action records its stage again.
                 self._payments[details["action"]] = _authority(details), money(details["amount"])
+            case "action" if details.get("stage") == "failed":
+                self._payments.pop(details["action"], None)
 
     def report(self, options: ReportOptions, topics: list[Topic], grouped: int) -> Report:
         period = self._period

@@ -145,6 +145,10 @@ class Refund(OrderAction[PaymentParams]):
     kind = "refund"
     params = PaymentParams
 
+    @property
+    def can_fail_for_days(self) -> int:
+        return self.backend.refunds_can_fail_for_days
+
     def assess(
         self, params: PaymentParams, subject: Order, exposure: Exposure, asked_at: datetime
     ) -> Assessment:

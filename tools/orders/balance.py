@@ -22,6 +22,9 @@ class Balance:
 
 def balance(order: Order, claims: tuple[Claim, ...]) -> Balance:
     """Join the shop's figures with the ledger's, counting once what stands in both."""
+    # The shop knows first when a bank has sent a refund back.
+    failed = {refund.id for refund in order.refunds if refund.status == "failed"}
+    claims = tuple(c for c in claims if not (c.state == "done" and c.receipt_id in failed))
 
     def listed(status: str) -> Decimal:
         return sum((r.amount for r in order.refunds if r.status == status), Decimal(0))
