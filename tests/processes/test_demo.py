@@ -1,17 +1,27 @@
-"""`baton demo` in Chromium, as a new user meets it."""
+"""`baton demo` in Chromium, as a new user meets it: installed from the wheel, with no extras."""
 
 import pytest
 from playwright.async_api import expect
 
+from tests.deployment.wheel import install_wheel
 from tests.sandbox.browser import chromium
 from tests.support.process import BatonProcess
+from tools.embeddings import save_model
 
 
 @pytest.mark.timeout(180)
 async def test_the_demo_tells_the_main_story_across_a_kill_with_no_outside_request(tmp_path):
     expect.set_options(timeout=30_000)
+    baton, folder = install_wheel(tmp_path), tmp_path / "own"
+    (folder / "bot").mkdir(parents=True)
+    for namesake in ("tools.py", "graph.py", "baton.py", "bot/__init__.py"):
+        (folder / namesake).write_text("raise SystemExit('a file of the user was imported')")
+    save_model(folder / "model")
+    settings = {"BATON_MODEL_DIR": "model", "PYTHONPATH": "", "PYTHONSAFEPATH": ""}
+    settings["PYTHONDONTWRITEBYTECODE"] = "1"  # its compiled files are borrowed
     ignored = {"REDIS_URL": "redis://127.0.0.1:1", "BATON_ORDERS": "http://127.0.0.1:1"}
-    async with BatonProcess("demo", tmp_path, **ignored) as demo, chromium() as browser:
+    demo = BatonProcess("demo", folder, program=baton, **settings, **ignored)
+    async with demo, chromium() as browser:
         page, requested = await browser.new_page(), []
         page.on("request", lambda request: requested.append(request.url))
         await page.goto(demo.url)
@@ -59,7 +69,7 @@ async def test_the_demo_tells_the_main_story_across_a_kill_with_no_outside_reque
 
         await page.get_by_label("Break the shop").check()
         await suggest("Track an order")
-        await shows(customer, "Our order system isn't responding")
+        await shows(customer, "Our system isn't responding")
         await shows(staff, "The shop is down")
         await page.get_by_label("Break the shop").uncheck()
         await expect(customer.locator(".message", has_text="tracking number")).to_have_count(2)

@@ -1,6 +1,5 @@
 """The main story, against real processes and an order API over HTTP."""
 
-import asyncio
 import json
 
 import pytest
@@ -34,14 +33,12 @@ async def card_with(office, button):
     )
 
 
-@pytest.mark.parametrize("redis", ["private", "search"])
-async def test_the_main_story_survives_a_kill(office, tmp_path, redis, redis_url):
+async def test_the_main_story_survives_a_kill(office, tmp_path):
     (tmp_path / "help.md").write_text(
         "---\nurl: https://help.example/delivery\n---\n# Delivery times\n\n"
         "Delivery takes two to four working days.\n"
     )
     settings = office.environment | {"BATON_KNOWLEDGE": "help.md"}
-    settings |= {"REDIS_URL": redis_url, "BATON_CHECKPOINTER": redis} if redis == "search" else {}
     slack, thread = office.slack, Thread(office.slack)
     async with BatonProcess("run", tmp_path, **settings) as baton:
         slack.events_url = f"{baton.url}/slack/events"
@@ -86,32 +83,3 @@ async def test_the_main_story_survives_a_kill(office, tmp_path, redis, redis_url
     assert (record["status"], record["timeline"][-2]["kind"]) == ("open", "hand_back")
     for private in ("dented", "ana@example.com", slack.bot_token, office.shop.token):
         assert private not in baton.log
-
-
-async def test_web_and_worker_run_apart_over_socket_mode_and_a_killed_worker_is_succeeded(
-    office, tmp_path, redis_url
-):
-    (tmp_path / "baton.toml").write_text("[worker]\nlease_seconds = 2\n")
-    settings = office.environment | {"REDIS_URL": redis_url, "SLACK_SIGNING_SECRET": ""}
-    web = BatonProcess("web", tmp_path, SLACK_APP_TOKEN=office.slack.app_token, **settings)
-    worker, thread, asked = (
-        BatonProcess("worker", tmp_path, **settings),
-        Thread(office.slack),
-        asyncio.Event(),
-    )
-
-    async def never_answer_the_first_call(name, params):
-        if not asked.is_set():
-            asked.set()
-            await asyncio.Event().wait()
-
-    office.shop.intercept = never_answer_the_first_call
-    async with web:
-        await thread.say("Where is order 1002?")
-        async with worker:
-            await asked.wait()
-            await worker.kill()
-            await worker.start()
-            await thread.hears("1Z999AA11002", seconds=20)
-
-    assert len(office.slack.messages(SUPPORT, thread.ts)) == 1

@@ -33,13 +33,14 @@ async def run_baton(*arguments, folder, **environment):
 
 
 class BatonProcess:
-    def __init__(self, command, folder, **environment):
-        self._command, self._folder, port = command, folder, free_port()
+    def __init__(self, command, folder, *, program=BATON, **environment):
+        self._program, self._command, self._folder, port = program, command, folder, free_port()
         self._environment = (
             os.environ | {"PORT": str(port), "BATON_HOST": "127.0.0.1"} | environment
         )
         self._log = folder / f"{command}-{port}.log"
         self.url = f"http://127.0.0.1:{port}"
+        self._process = None
 
     async def __aenter__(self):
         await self.start()
@@ -57,7 +58,7 @@ class BatonProcess:
         starts = self.log.count("Baton is ready")
         with self._log.open("a") as log:
             self._process = await asyncio.create_subprocess_exec(
-                BATON,
+                self._program,
                 self._command,
                 cwd=self._folder,
                 env=self._environment,
@@ -78,6 +79,8 @@ class BatonProcess:
             await eventually(is_ready, seconds=60, every=0.1)
 
     async def stop(self, how=signal.SIGTERM):
+        if self._process is None:
+            return None
         if self._process.returncode is None:
             self._process.send_signal(how)
         return await self._process.wait()

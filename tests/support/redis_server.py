@@ -26,10 +26,11 @@ def _modules():
 
 
 class RedisServer:
-    def __init__(self, *options, modules=True):
-        self._folder = tempfile.mkdtemp(prefix="baton-test-")
+    def __init__(self, *options, modules=True, program=None):
+        self._program = program or server_program()
+        self.folder = tempfile.mkdtemp(prefix="baton-test-")
         self._options = [*options, *(_modules() if modules else [])]
-        self.url = f"unix://{self._folder}/redis.sock"
+        self.url = f"unix://{self.folder}/redis.sock"
 
     def __enter__(self):
         self.start()
@@ -37,12 +38,12 @@ class RedisServer:
 
     def __exit__(self, *_):
         self.kill()
-        shutil.rmtree(self._folder)
+        shutil.rmtree(self.folder)
 
     def start(self):
-        command = [server_program(), "--port", "0", "--unixsocket", f"{self._folder}/redis.sock"]
+        command = [self._program, "--port", "0", "--unixsocket", f"{self.folder}/redis.sock"]
         self._process = subprocess.Popen(
-            [*command, "--dir", self._folder, *self._options], stdout=subprocess.DEVNULL
+            [*command, "--dir", self.folder, *self._options], stdout=subprocess.DEVNULL
         )
         while not self._answers():
             assert self._process.poll() is None, "Redis did not start. Run scripts/test."
@@ -56,5 +57,7 @@ class RedisServer:
         with redis.Redis.from_url(self.url) as client:
             try:
                 return client.ping()
+            except redis.AuthenticationError:
+                return True
             except redis.RedisError:
                 return False
