@@ -66,7 +66,7 @@ async def test_a_link_can_be_removed(world):
     for address in ("ben@example.com", ""):
         await world.submit(SAM, world.card("link"), "link", address)
 
-    assert "can't match" in (await world.chat(GUEST).say("where is order 2001?")).shown
+    assert "can't find your records" in (await world.chat(GUEST).say("where is order 2001?")).shown
 
 
 async def test_a_customer_with_an_address_of_their_own_cannot_be_linked(world, chat):

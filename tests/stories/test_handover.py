@@ -157,7 +157,7 @@ async def test_a_guest_is_not_handed_over_again_for_having_no_address(world):
     await chat.say("where is my order?")
     await world.click(SAM, world.card("hand_back"), "hand_back")
 
-    assert "can't see your orders" in (await chat.say("where is my order?")).shown
+    assert "can't look that up" in (await chat.say("where is my order?")).shown
     assert len(world.cards()) == 1
     await chat.press("talk_to_human")
     assert len(world.cards()) == 2
