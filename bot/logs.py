@@ -1,5 +1,6 @@
 """Structured logs, with no secrets and no message bodies."""
 
+import asyncio
 import logging
 import sys
 import traceback
@@ -38,6 +39,13 @@ def set_up_logs(level: int = logging.INFO) -> None:
         logging.getLogger(name).addFilter(_is_a_warning)  # the Teams SDK resets httpx's level
     for name in ("slack_sdk", "microsoft_teams"):
         logging.getLogger(name).setLevel(logging.CRITICAL)
+    logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
+    logging.captureWarnings(True)
+
+
+def _is_no_cancellation(record: logging.LogRecord) -> bool:
+    """Uvicorn says in one line that it cut requests short to stop, then adds a stack for each."""
+    return not (record.exc_info and isinstance(record.exc_info[1], asyncio.CancelledError))
 
 
 def _is_a_warning(record: logging.LogRecord) -> bool:

@@ -36,14 +36,16 @@ async def serve(
         )
         baton = await stack.enter_async_context(wire(settings, config, url, clock or Clock()))
         listener = None if port is None else stack.enter_context(listen(settings.baton_host, port))
-        routes = [health_routes(baton)]
+        vitals = baton.vitals
+        vitals.starting, vitals.stopping = True, stopped  # a worker that dies sets it too
+        if listener:  # first in and last out, so that /healthz can say that it is stopping
+            routes = [health_routes(baton), *(baton.routes() if role != "worker" else ())]
+            await stack.enter_async_context(serving(http_app(*routes), listener))
         if role != "worker":
-            routes += baton.routes()
             await stack.enter_async_context(baton.socket_mode())
         if models:
             await stack.enter_async_context(baton.worker(models))
-        if listener:
-            await stack.enter_async_context(serving(http_app(*routes), listener))
+        vitals.starting = False
         gc.freeze()  # or each full collection would walk all that was imported, and stall a request
         log.info("Baton is ready", role=role, port=listener and listener.getsockname()[1])
         on_ready()

@@ -11,14 +11,14 @@ from baton.errors import SetupError
 from bot.office.stored import stored
 from bot.office.terminal import inert
 from bot.settings import Settings
-from handover.store import TicketStore
+from handover.store import TicketStore, as_ticket_id
 from handover.ticket import Ticket
 from handover.timeline import Entry
 from tools.ledger import Ledger
 
 
 async def print_ticket(settings: Settings, typed: str, *, as_json: bool) -> None:
-    ticket_id = "T-" + typed.upper().lstrip("#T-")
+    ticket_id = as_ticket_id(typed)
     async with stored(settings) as redis:
         store = TicketStore(redis)
         if (ticket := await store.get(ticket_id)) is None:

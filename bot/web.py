@@ -4,19 +4,18 @@ import asyncio
 import os
 import socket
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager, contextmanager, suppress
+from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
 from fastapi import APIRouter, FastAPI, Response
 from fastapi.responses import JSONResponse
-from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
-from redis.exceptions import RedisError
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.exceptions import HTTPException
 
-from baton import keys
 from baton.errors import SetupError
 from bot.api.errors import as_problem
-from bot.runtime import metrics
+from bot.operations.exposition import Exposition
+from bot.operations.health import Health
 from bot.wiring import Baton
 
 
@@ -28,21 +27,19 @@ def http_app(*routers: APIRouter) -> FastAPI:
 
 
 def health_routes(baton: Baton) -> APIRouter:
-    router = APIRouter()
+    router, health = APIRouter(), Health(baton)
 
     @router.get("/healthz")
     async def healthz() -> Response:
-        try:
-            return JSONResponse({"status": "ok", "problems": await baton.problems.current()})
-        except RedisError:
-            return JSONResponse({"status": "down", "problems": ["Redis cannot be reached"]}, 503)
+        report = await health.report()
+        status, code = ("down", 503) if report.reasons else ("ok", 200)
+        body = {"status": status, "reasons": report.reasons, "problems": report.problems}
+        return JSONResponse(body, code)
 
     @router.get("/metrics")
-    async def prometheus() -> Response:
-        with suppress(RedisError):
-            metrics.WITH_WORK.set(await baton.redis.zcard(keys.WORK))
-            metrics.PROBLEMS.set(len(await baton.problems.current()))
-        return Response(generate_latest(), media_type=CONTENT_TYPE_LATEST)
+    async def metrics() -> Response:
+        served = generate_latest(Exposition(await health.report()))
+        return Response(served, media_type=CONTENT_TYPE_PLAIN_0_0_4)
 
     return router
 

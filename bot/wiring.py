@@ -27,13 +27,14 @@ from bot.runtime.platform import Platforms
 from bot.runtime.problems import Problems
 from bot.runtime.rate import RateLimit
 from bot.runtime.sweep import Sweep
+from bot.runtime.vitals import Vitals
 from bot.runtime.weekly import WeeklyPost
 from bot.runtime.worker import open_docket, wake, working
 from bot.settings import Config, Settings
 from bot.setup_checks import platform_of
 from bot.shops import open_shop
 from bot.slack.adapter import Slack, open_slack
-from bot.slack.listener import socket_mode
+from bot.slack.socket_mode import socket_mode
 from graph.checkpoints.choice import Saver, open_saver
 from graph.llm.model import MODEL
 from handover.overview import Overview
@@ -64,30 +65,38 @@ class Baton:
     outbox: Outbox
     problems: Problems
 
+    @property
+    def vitals(self) -> Vitals:
+        return self.shared.vitals
+
+    @property
+    def breakers(self) -> list[Breaker]:
+        names = dict.fromkeys((SHOP, MODEL, *self.config.plugins.dependencies))
+        return [Breaker(self.redis, self.clock, name) for name in names]
+
     def routes(self) -> list[APIRouter]:
         return [adapter.routes(self.shared) for adapter in self.adapters.values()]
 
     def socket_mode(self) -> AbstractAsyncContextManager[None]:
         slack, token = self.adapters.get("slack"), self.settings.slack_app_token.get_secret_value()
         if isinstance(slack, Slack) and token:
-            return socket_mode(slack.listener(self.shared), token)
+            return socket_mode(slack.listener(self.shared), token, self.vitals)
         return nullcontext()
 
     def worker(self, models: Models) -> AbstractAsyncContextManager[None]:
-        breakers = [Breaker(self.redis, self.clock, name) for name in (SHOP, MODEL)]
         redis, inbox, clock, config = self.redis, self.inbox, self.clock, self.config
         weekly = WeeklyPost(
             redis, inbox, clock, config.report, config.hours.zone, self.say, models.embedder
         )
-        sweep = Sweep(redis, inbox, partial(wake, self.docket), breakers, clock, weekly)
-        return working(self.docket, self.drain(models), sweep, config.worker)
+        sweep = Sweep(redis, inbox, partial(wake, self.docket), self.breakers, clock, weekly)
+        return working(self.docket, self.drain(models), sweep, config.worker, self.vitals)
 
     def drain(self, models: Models) -> Drain:
         desk = build_desk(
             models,
             config=self.config,
             team=self.shared.team,
-            auto_approve=self.settings.auto_approve,
+            auto_approve=self.settings.baton_auto_approve,
             redis=self.redis,
             saver=self.saver,
             backend=self.backend,
@@ -104,18 +113,19 @@ class Baton:
 async def wire(
     settings: Settings, config: Config, redis_url: str, clock: Clock
 ) -> AsyncIterator[Baton]:
-    say = Wording(config.wording, config.translations)
+    say = config.say()
     config.check_routes(settings)
     async with AsyncExitStack() as stack:
         redis = await stack.enter_async_context(connect(redis_url))
-        if settings.has_real_shop and not settings.baton_allow_volatile_redis:
+        is_real = settings.has_real_shop or config.plugins.writes
+        if is_real and not settings.baton_allow_volatile_redis:
             await check_durable(redis)
         saver = await open_saver(redis, settings.baton_checkpointer)
 
         staff = _staff_channels(settings, config)
         adapters = await _adapters(settings, staff, redis, stack)
         docket = await stack.enter_async_context(open_docket(redis_url))
-        backend = await stack.enter_async_context(open_shop(settings, redis, clock))
+        backend = await stack.enter_async_context(open_shop(settings, config, redis, clock))
         tickets, problems = TicketStore(redis), Problems(redis, clock)
         accounts = AllAccounts({name: each.directory for name, each in adapters.items()}, staff)
         people, status = People(accounts, redis), StatusAnswers(tickets, say)
@@ -130,7 +140,7 @@ async def wire(
             rate=RateLimit(redis, settings.baton_rate_limit),
             problems=problems,
             address=accounts.address,
-            team=config.team(has_shop=backend is not None),
+            team=config.team(backend),
             say=say,
             clock=clock,
         )

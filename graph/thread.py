@@ -4,6 +4,7 @@ from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 from contextvars import ContextVar
 from dataclasses import dataclass
+from time import perf_counter
 from typing import Any, cast
 
 from langchain_core.runnables import RunnableConfig
@@ -23,6 +24,9 @@ Graph = CompiledStateGraph[Any, Any, Any, Any]
 on_node: ContextVar[Callable[[str, str], Awaitable[None]] | None] = ContextVar(
     "on_node", default=None
 )
+NodeTime = tuple[str, str, float]  # the graph, the node, and its seconds
+# Gains an entry as each node ends.
+node_times: ContextVar[list[NodeTime] | None] = ContextVar("node_times", default=None)
 
 
 @dataclass(frozen=True)
@@ -64,11 +68,17 @@ class Thread:
             given, self._config, context=context, durability="sync", stream_mode=["tasks", "values"]
         )
         state: Any = None
+        began: dict[str, float] = {}
+        graph, times = self._graph.get_name(), node_times.get()
         async with aclosing(cast(AsyncGenerator[tuple[str, Any], None], steps)) as running:
             async for mode, step in running:
                 if mode == "values":
                     state = step
-                elif "input" in step and (watcher := on_node.get()):
-                    await watcher(self._graph.get_name(), step["name"])
+                elif "input" in step:
+                    if watcher := on_node.get():
+                        await watcher(graph, step["name"])
+                    began[step["id"]] = perf_counter()
+                elif times is not None and step["id"] in began and not step.get("interrupts"):
+                    times.append((graph, step["name"], perf_counter() - began.pop(step["id"])))
         await self._saver.drop_superseded()
         return state

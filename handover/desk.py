@@ -2,10 +2,14 @@
 
 from dataclasses import dataclass
 
+import structlog
+from redis.exceptions import RedisError
+
 from baton.clock import Clock
+from baton.errors import FenceLost
 from baton.people import Person
 from baton.wording import TEAM, Wording, speak, speaking
-from handover import deadlines, queue, relay
+from handover import deadlines, instructions, interrupted, queue, relay, waits
 from handover.alerts import outage_notice
 from handover.cards import handover_name
 from handover.clicks import Clicks
@@ -17,6 +21,7 @@ from handover.events import (
     Edited,
     Event,
     FileNotPassed,
+    Instructed,
     OutageChanged,
     StaffTalk,
     Tick,
@@ -38,6 +43,8 @@ from handover.ticket import Ticket
 from handover.timers import Timers
 from handover.work import Changes, Work
 from tools.fence import Fence
+
+log = structlog.get_logger()
 
 SET_ASIDE_KEPT = 20
 
@@ -76,9 +83,13 @@ class Desk:
             for reply in await self.store.early_replies(fence.conversation):
                 work.changes.again.append(reply)
                 work.changes.writes.append(dropping_early(fence.conversation, reply.id))
+        if work.ticket.set_aside and not _is_a_retry(event):
+            await self._finish_decisions(work)
         match event:
             case Written() | StaffTalk() | Clicked():
                 await self._from_a_person(work, event)
+            case Instructed():
+                await instructions.follow(work, self.takeover, event)
             case Tick():
                 await self.timers.tick(work)
             case Edited():
@@ -109,13 +120,28 @@ class Desk:
             author = await self.people.person(event.by)
             as_staff = author.is_staff and author.id != ticket.customer.id
             relay.hear(work, "staff" if as_staff else "customer", author, event)
-        if not isinstance(event, Tick):  # which comes again by itself
+        # A tick comes again by itself, and what a retry was for is still here.
+        if not isinstance(event, Tick) and not (ticket.set_aside and _is_a_retry(event)):
             ticket.set_aside = [*ticket.set_aside, event][-SET_ASIDE_KEPT:]
-        work.record("set_aside", text=cause)
+        work.record("set_aside", text=cause, event=event.id)
         if ticket.handover is None:
             work.promise_a_person(self.say("handed_over.fault", ticket=ticket.id))
         await self.takeover.hand_over(work, "set_aside", fault=cause)
         return self._close(work)
+
+    async def _finish_decisions(self, work: Work) -> None:
+        ticket = work.ticket
+        for decision, proposal in list(interrupted.decisions(ticket)):
+            try:
+                is_finished = await interrupted.finish(work, self.proposals, decision, proposal)
+            except (FenceLost, RedisError):
+                raise
+            except Exception:  # it must not take the event in hand down with it
+                log.exception("a decision that was set aside still fails")
+                continue
+            if is_finished or ticket.handover is None:
+                ticket.set_aside.remove(decision)
+                self.takeover.show_card(work)
 
     async def _open(self, event: Event, fence: Fence, ahead: Lookahead) -> Work | None:
         now = self.clock.now()
@@ -133,13 +159,15 @@ class Desk:
                 opened_at=now,
                 active_at=now,
             )
-        changes, was_on = (
-            Changes(ticket, was=None if is_new else ticket.status),
-            queue.lists_of(ticket),
+        structlog.contextvars.bind_contextvars(ticket=ticket.id)
+        changes = Changes(
+            ticket, None if is_new else ticket.status, tokens_before={**ticket.tokens}
         )
+        lists = queue.lists_of(ticket), waits.may_be_listed(ticket)
         work = Work(
-            ticket, event.id, now, fence, self.say, self.team, ahead, changes, is_new, was_on
+            ticket, event.id, now, fence, self.say, self.team, ahead, changes, is_new, *lists
         )
+        ticket.set_aside = [kept for kept in ticket.set_aside if kept.id != event.id]
         speak(ticket.language)
         if is_new:
             channel = None if ticket.direct else ticket.place.channel
@@ -150,6 +178,7 @@ class Desk:
         relay.pass_files_to_staff(work)
         deadlines.level(work)
         work.changes.writes += queue.listing(work.ticket, work.was_on)
+        work.changes.writes += waits.listing(work.ticket, work.waited_on, work.now)
         work.changes.due = next_due(work.ticket, self.team)
         return work.changes
 
@@ -217,3 +246,7 @@ class Desk:
             if handover.was_held or handover.needs_reply or ticket.set_aside:
                 return
             await self.takeover.close(work, "hand_back")
+
+
+def _is_a_retry(event: Event) -> bool:
+    return isinstance(event, Clicked | Instructed) and event.verb == "retry"

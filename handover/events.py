@@ -7,6 +7,7 @@ from pydantic import AfterValidator, Field, TypeAdapter
 
 from baton.masking import mask, mask_with_passwords
 from baton.model import Value
+from baton.people import Person
 from handover.messages import TYPED, Content
 from handover.places import File, Place
 from tools.breaker import OutageReport
@@ -82,6 +83,20 @@ class Clicked(Value):
         return self.values.get(TYPED, "")
 
 
+class Instructed(Value):
+    """An operator's command. Only the command line makes one, and never a listener."""
+
+    type: Literal["instructed"] = "instructed"
+    id: str
+    name: str  # the operator's, as they gave it
+    verb: Literal["retry", "mark_done", "mark_failed"]
+    item: str = ""  # the proposal
+
+    @property
+    def operator(self) -> Person:
+        return Person(id=f"operator:{self.name}", name=self.name, is_staff=True)
+
+
 class Tick(Value):
     """Something on the ticket is due."""
 
@@ -130,6 +145,7 @@ Event = Annotated[
     Written
     | StaffTalk
     | Clicked
+    | Instructed
     | Edited
     | Deleted
     | FileNotPassed

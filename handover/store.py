@@ -15,6 +15,7 @@ from handover.events import Written
 from handover.figures import counting
 from handover.ticket import STATUSES, Status, Ticket
 from handover.timeline import Entry
+from handover.waits import may_be_listed, unlisting
 from tools.fence import Command, Fence
 from tools.ledger import MONEY_KEPT
 from tools.replies import text
@@ -82,6 +83,11 @@ class TicketStore:
         return await self._several(sorted(found, key=number_of)[:limit])
 
 
+def as_ticket_id(typed: str) -> str:
+    """People also type 1042, t-1042 and #1042."""
+    return "T-" + typed.strip().upper().lstrip("#T-")
+
+
 def number_of(ticket_id: str) -> int:
     return int(ticket_id.removeprefix("T-"))
 
@@ -126,6 +132,7 @@ def archiving(ticket: Ticket) -> Iterator[Command]:
     yield "DEL", keys.ticket(ticket.id), keys.timeline(ticket.id)
     yield "ZREM", keys.tickets_of(ticket.customer.id), ticket.id
     yield from _under_no_status(ticket)
+    yield from unlisting(may_be_listed(ticket))
     if ticket.moved_money:
         kept = {"id", "conversation", "customer", "place", "opened_at", "active_at", "resolved_at"}
         bare = Ticket(**ticket.model_dump(include=kept), archived=True)

@@ -9,7 +9,7 @@ from graph.conversation.graph import ConversationGraph, Release
 from graph.conversation.values import HandoverReason, Said
 from graph.llm.model import Meter
 from graph.llm.summary import Summariser
-from handover import ownership, relay, resolution
+from handover import interrupted, ownership, relay, resolution
 from handover.cards import DRAFT_LENGTH, QUOTED, handover_card, handover_name, live_card
 from handover.events import Written
 from handover.messages import Content, Outgoing, Quote, in_pieces
@@ -28,7 +28,7 @@ STANDING: tuple[HandoverReason, ...] = (
     "angry",
     "urgent",
     "no_email",
-    "no_orders",
+    "not_offered",
     "language",
     "budget",
 )
@@ -212,7 +212,9 @@ class Takeover:
         if verb == "hand_back":
             work.record(verb, by)
         self.show_card(work)
-        ticket.handover, ticket.set_aside = None, []
+        # A decision may have begun a payment, so it is not dropped with the rest.
+        ticket.set_aside = [decision for decision, _ in interrupted.decisions(ticket)]
+        ticket.handover = None
 
     def show_card(self, work: Work) -> None:
         if handover := work.ticket.handover:

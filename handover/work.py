@@ -1,5 +1,6 @@
 """All that one event changes. The worker commits it whole, or not at all."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from datetime import datetime
 from hashlib import sha256
@@ -16,6 +17,7 @@ from handover.options import TeamOptions
 from handover.places import Place
 from handover.ticket import Proposal, Status, Ticket
 from handover.timeline import Entry, Kind
+from handover.waits import Listed
 from tools.fence import Command, Fence
 
 UNHEARD_KEPT = 20
@@ -32,6 +34,13 @@ class Changes:
     writes: list[Command] = field(default_factory=list)  # made before the ticket is stored
     due: datetime | None = None
     erase: bool = False
+    set_aside_for: str | None = None  # the cause, if the event kept failing
+    tokens_before: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def tokens(self) -> Counter[str]:
+        """Spent on this event, by model."""
+        return Counter(self.ticket.tokens if self.ticket else {}) - Counter(self.tokens_before)
 
 
 @dataclass
@@ -48,6 +57,7 @@ class Work:
     changes: Changes
     is_new: bool
     was_on: list[str]  # the lists of the queue that held the ticket before this event
+    waited_on: list[Listed]  # the same, of the operator's lists
     actor: Person | None = None  # whose message or click this is
 
     @property

@@ -87,7 +87,9 @@ class Deciding:
     async def _verdict(self, ticket: Ticket, event_id: str) -> bool:
         try:
             async with asyncio.timeout(WAIT_SECONDS):
-                while await self._is_queued(ticket, event_id):  # noqa: ASYNC110
+                while await self._is_queued(ticket, event_id):
+                    if self.shared.vitals.stopping.is_set():
+                        return False
                     await asyncio.sleep(LOOK_EVERY_SECONDS)
         except TimeoutError:
             return False

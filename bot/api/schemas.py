@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints
 
 from baton.text import storable
-from baton.vocabulary import Category, Intent, Priority
+from baton.vocabulary import Category, Priority
 from handover.ticket import Status
 from handover.typed import E_MAIL
 
@@ -61,7 +61,9 @@ class Decision(BaseModel):
     order: Short | None = Field(None, description="For `refund`")
     email: Short | None = Field(None, description="For `link`. Empty removes the link")
     to: Name | None = Field(None, description="For `assign`")
-    intent: Intent | None = Field(None, description="For `correct`, as are the next two")
+    intent: str | None = Field(
+        None, max_length=40, description="For `correct`, as are the next two"
+    )
     category: Category | None = None
     priority: Priority | None = None
 

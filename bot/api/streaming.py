@@ -16,17 +16,19 @@ from redis.exceptions import RedisError
 from baton import keys
 from bot.api.access import Role
 from bot.api.reading import Reading
+from bot.runtime.vitals import Vitals
 from tools.replies import text
 
 AT_ONCE = 100  # each holds one of the process's Redis connections
 LASTS_SECONDS = 300
-QUIET_MILLISECONDS = 5000
+QUIET_MILLISECONDS = 1000  # also the longest that a stream holds up a stop
 
 
 @dataclass(frozen=True)
 class Streaming:
     reading: Reading
     redis: Redis
+    vitals: Vitals
     # Weak, since a stream whose client has already gone is dropped without ever being run.
     _open: WeakSet[Any] = field(default_factory=WeakSet)
 
@@ -48,7 +50,7 @@ class Streaming:
         ends_at = monotonic() + LASTS_SECONDS
         yield KEEPALIVE_COMMENT
         with suppress(RedisError, HTTPException):
-            while monotonic() < ends_at:
+            while monotonic() < ends_at and not self.vitals.stopping.is_set():
                 wait = QUIET_MILLISECONDS if follow else None
                 read: Any = await self.redis.xread({key: after}, block=wait)
                 if entries := read[0][1] if read else []:

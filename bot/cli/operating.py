@@ -1,15 +1,53 @@
 """An operator's commands."""
 
-from typing import TYPE_CHECKING
+from typing import Annotated, Literal
 
 import typer
 
-from bot.cli.running import InDemo, run_command
-
-if TYPE_CHECKING:
-    pass
+from bot.cli.running import AsJson, InDemo, run_command
 
 commands = typer.Typer()
+By = Annotated[str, typer.Option(metavar="NAME", help="Your name, for the audit trail.")]
+
+
+@commands.command()
+def stuck(as_json: AsJson = False, in_demo: InDemo = False) -> None:
+    """List the events that were set aside, and the writes whose outcome is unknown."""
+    from bot.operations.stuck import print_stuck
+
+    run_command(
+        lambda settings: print_stuck(settings, as_json=as_json), in_demo=in_demo, quiet=True
+    )
+
+
+@commands.command()
+def retry(
+    ids: Annotated[list[str], typer.Argument(metavar="ID...", help="From `baton stuck`.")],
+    by: By,
+    in_demo: InDemo = False,
+) -> None:
+    """Try set-aside events again."""
+    from bot.operations import instructing
+
+    run_command(lambda settings: instructing.retry(settings, ids, by), in_demo=in_demo, quiet=True)
+
+
+@commands.command()
+def settle(
+    id: Annotated[str, typer.Argument(metavar="ID", help="From `baton stuck`, or its ticket.")],
+    outcome: Annotated[
+        Literal["done", "failed"],
+        typer.Argument(metavar="done|failed", help="What you found in the back end."),
+    ],
+    by: By,
+    in_demo: InDemo = False,
+) -> None:
+    """Say how an unknown outcome ended. The customer is told, and may see your name."""
+    from bot.operations import instructing
+
+    run_command(
+        lambda settings: instructing.settle(settings, id, outcome, by), in_demo=in_demo, quiet=True
+    )
 
 
 @commands.command()

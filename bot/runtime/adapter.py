@@ -1,7 +1,7 @@
 """What a way in and out, such as Slack, gives Baton, and what it is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Protocol
 
 from fastapi import APIRouter
@@ -14,6 +14,7 @@ from bot.runtime.inbox import Inbox
 from bot.runtime.platform import Platform
 from bot.runtime.problems import Problems
 from bot.runtime.rate import RateLimit
+from bot.runtime.vitals import Vitals
 from handover.options import TeamOptions
 from handover.overview import Overview
 from handover.people import People
@@ -34,6 +35,7 @@ class Shared:
     team: TeamOptions
     say: Wording
     clock: Clock
+    vitals: Vitals = field(default_factory=Vitals)
 
 
 @dataclass(frozen=True)

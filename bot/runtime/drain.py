@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
+from time import perf_counter
 
 import structlog
 from redis.asyncio import Redis
@@ -12,18 +13,19 @@ from redis.exceptions import RedisError
 
 from baton import keys
 from baton.errors import FenceLost, Unavailable
-from bot.runtime import metrics
+from bot.runtime import metrics, unreadable
 from bot.runtime.feed import feed_node, feeding_changes
-from bot.runtime.inbox import Inbox, Taken, finishing
+from bot.runtime.inbox import Inbox, Taken, finishing, readable
+from bot.runtime.journal import log_committed
 from bot.runtime.outbox import Outbox
 from bot.runtime.platform import Misconfigured
 from bot.runtime.problems import Problems
 from bot.runtime.retention import erase
 from graph.checkpoints.choice import Saver
-from graph.thread import on_node
+from graph.thread import NodeTime, node_times, on_node
 from handover.alerts import unreadable_notice
 from handover.desk import Desk
-from handover.events import Event
+from handover.events import Event, Instructed
 from handover.lookahead import Lookahead
 from handover.store import saving
 from handover.work import Changes
@@ -39,7 +41,6 @@ PAUSE_FOR_PLATFORM = timedelta(seconds=3)
 PAUSE_AFTER_SET_ASIDE = timedelta(minutes=10)
 KEPT_WITHOUT_TICKET = timedelta(days=7)
 NEW_TICKET_AFTER = timedelta(days=1)
-UNREADABLE_KEPT = 1000
 
 
 @dataclass(frozen=True)
@@ -74,6 +75,9 @@ class Drain:
                 if await self._rest(fence, min(held.values(), default=None)):
                     return
                 continue
+            nodes: list[NodeTime] = []
+            node_times.set(nodes)
+            began = perf_counter()
             try:
                 changes = await self._handle(fence, taken)
             except (Unavailable, Misconfigured) as fault:
@@ -81,7 +85,12 @@ class Drain:
                 return
             if changes.erase and await erase(fence, self.saver, changes.ticket):
                 return
-            await fence.write(*finishing(fence, taken), *self._committing(fence, changes))
+            await fence.write(
+                *finishing(fence, taken),
+                *self._committing(fence, changes),
+                *metrics.counting(changes, perf_counter() - began, nodes),
+            )
+            log_committed(changes)
 
     async def _handle(self, fence: Fence, taken: Taken) -> Changes:
         ahead, cause = self._ahead(fence, taken), "it stopped the worker each time"
@@ -89,8 +98,7 @@ class Drain:
             try:
                 if self.is_watched(fence.conversation):
                     on_node.set(partial(feed_node, fence, taken.event))
-                with metrics.EVENT_SECONDS.time():
-                    return await self.desk.handle(taken.event, fence, ahead)
+                return await self.desk.handle(taken.event, fence, ahead)
             except (FenceLost, RedisError, Unavailable, Misconfigured):
                 raise
             except Exception as error:
@@ -100,19 +108,20 @@ class Drain:
         return await self._set_aside(fence, taken, cause, ahead)
 
     async def _set_aside(self, fence: Fence, taken: Taken, cause: str, ahead: Lookahead) -> Changes:
-        metrics.SET_ASIDE.inc()
         try:
             changes = await self.desk.set_aside(taken.event, cause, fence, ahead)
         except (FenceLost, RedisError, Unavailable, Misconfigured):
             raise
         except Exception:
             log.exception("an event could not be put on its ticket")
-            await fence.write(
-                ("RPUSH", keys.UNREADABLE, taken.stored),
-                ("LTRIM", keys.UNREADABLE, -UNREADABLE_KEPT, -1),
+            if isinstance(readable(taken.stored), Instructed):
+                return Changes(None)  # its operator is told, and can give it again
+            kept = unreadable.keeping(
+                taken.stored, fence.conversation, cause, self.desk.clock.now()
             )
             notice = unreadable_notice(fence.conversation, cause, self.desk.say)
-            return Changes(None, outgoing=[notice])
+            return Changes(None, outgoing=[notice], writes=kept, set_aside_for=cause)
+        changes.set_aside_for = cause
         if changes.due:  # what is due may be what fails
             changes.due = max(changes.due, self.desk.clock.now() + PAUSE_AFTER_SET_ASIDE)
         return changes
@@ -120,6 +129,7 @@ class Drain:
     def _committing(self, fence: Fence, changes: Changes) -> list[Command]:
         conversation, ticket, now = fence.conversation, changes.ticket, self.desk.clock.now()
         commands: list[Command] = [
+            ("ZADD", keys.INBOXES, now.timestamp(), conversation),  # its next event waits from now
             *changes.writes,
             *(saving(ticket, changes.entries) if ticket else ()),
         ]
@@ -161,10 +171,15 @@ class Drain:
 
     async def _rest(self, fence: Fence, wake_at: datetime | None) -> bool:
         """Leave the list of conversations with work, unless an event has just come in."""
-        command: Command = ("ZREM", keys.WORK, fence.conversation)
-        if wake_at:
-            command = ("ZADD", keys.WORK, wake_at.timestamp(), fence.conversation)
-        return await fence.write_if(("LLEN", keys.inbox(fence.conversation)), 0, command)
+        id = fence.conversation
+        commands: list[Command] = [("ZREM", keys.WORK, id), ("ZREM", keys.OUTBOXES, id)]
+        if wake_at:  # a message could not be sent
+            commands = [
+                ("ZADD", keys.WORK, wake_at.timestamp(), id),
+                ("ZADD", keys.OUTBOXES, "NX", self.desk.clock.now().timestamp(), id),
+            ]
+        commands.append(("ZREM", keys.INBOXES, id))
+        return await fence.write_if(("LLEN", keys.inbox(id)), 0, *commands)
 
     def _ahead(self, fence: Fence, taken: Taken | None = None) -> Lookahead:
         async def queued() -> list[Event]:

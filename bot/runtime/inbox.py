@@ -1,8 +1,8 @@
 """Each conversation's queue of events. Once `add` returns, the event cannot be lost.
 
 Redis: a list for each conversation; an alias for each thread, direct chat, card and message; a hash
-for each run; a marker for each event seen; and the sorted set of conversations with work, by when
-to wake them again.
+for each run; a marker for each event seen; the sorted set of conversations with work, by when to
+wake them again; and the one of those with events, by how long they have waited.
 """
 
 from collections.abc import Awaitable, Callable
@@ -31,7 +31,7 @@ REORDER_WITHIN = 50
 # A conversation whose `over_at` has passed gives its alias to a new one. A new thread joins the
 # conversation of its author's run, unless the desk has marked that as `apart`.
 _ADD = """
-local seen, work = KEYS[1], KEYS[2]
+local seen, work, waiting = unpack(KEYS)
 local conversations, inboxes, id, creates, event, now, wake_at, seen_for = unpack(ARGV)
 local alias, own_alias, run, sent_at, gap = unpack(ARGV, 9)
 local earlier = redis.call('GET', seen)
@@ -80,6 +80,7 @@ redis.call('RPUSH', inboxes .. id, event)
 local deletion = own_alias and own_alias ~= '' and redis.call('GETDEL', own_alias .. ':deleted')
 if deletion then redis.call('RPUSH', inboxes .. id, deletion) end
 redis.call('ZADD', work, 'LT', wake_at, id)
+redis.call('ZADD', waiting, 'NX', now, id)
 return id
 """
 
@@ -169,7 +170,7 @@ class Inbox:
 
     async def queued(self, conversation: str, behind: Taken | None = None) -> list[Event]:
         stored = await self._redis.lrange(keys.inbox(conversation), 0, -1)
-        events = (_readable(event) for event in stored if not behind or event != behind.stored)
+        events = (readable(event) for event in stored if not behind or event != behind.stored)
         return [event for event in events if event]
 
     async def _store(
@@ -177,7 +178,7 @@ class Inbox:
     ) -> bool:
         now = self._clock.now()
         stored_in = await self._add(
-            [keys.seen(event.id), keys.WORK],
+            [keys.seen(event.id), keys.WORK, keys.INBOXES],
             [
                 *(keys.conversation(""), keys.inbox(""), conversation, int(creates)),
                 event.model_dump_json(),
@@ -212,13 +213,13 @@ def _own_alias(message_id: str) -> str:
 
 def _earliest(stored: list[bytes]) -> bytes:
     """A retried delivery can arrive after a later message, so messages go by their own times."""
-    events = zip(stored, map(_readable, stored), strict=True)
+    events = zip(stored, map(readable, stored), strict=True)
     run = takewhile(lambda pair: isinstance(pair[1], Written), events)
     times = {raw: event.sent_at for raw, event in run if isinstance(event, Written)}
     return min(times, key=times.__getitem__, default=stored[0])
 
 
-def _readable(stored: bytes | str) -> Event | None:
+def readable(stored: bytes | str) -> Event | None:
     try:
         return EVENTS.validate_json(stored)
     except ValidationError:

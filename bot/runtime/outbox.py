@@ -66,7 +66,9 @@ class Outbox:
     async def flush(self, fence: Fence, ahead: Lookahead, held: dict[bool, datetime]) -> None:
         """Send all that can be sent. `held` gains, for each lane that cannot, when to try again."""
         key = keys.outbox(fence.conversation)
-        [queue] = await fence.write(("LRANGE", key, 0, -1))
+        queue, ticket_id = await fence.write(("LRANGE", key, 0, -1), ("HGET", fence.key, "ticket"))
+        if ticket_id:  # every drain begins here, so the log learns it at no cost
+            structlog.contextvars.bind_contextvars(ticket=text(ticket_id))
         for lane in [lane for lane, until in held.items() if until <= self.clock.now()]:
             del held[lane]
         for stored in queue:

@@ -31,6 +31,7 @@ async def erase(fence: Fence, saver: Saver, ticket: Ticket | None) -> bool:
         ),
         ("ZREM", keys.TIMERS, conversation),
         ("ZREM", keys.WORK, conversation),
+        ("ZREM", keys.INBOXES, conversation),
     ]
     only_this_tick = 1
     return await fence.write_if(("LLEN", inbox), only_this_tick, *commands)

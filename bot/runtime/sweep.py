@@ -24,7 +24,19 @@ local now, again, at_once = unpack(ARGV)
 local due = redis.call('ZRANGEBYSCORE', KEYS[1], '-inf', now, 'LIMIT', 0, at_once)
 for _, conversation in ipairs(due) do redis.call('ZADD', KEYS[1], again, conversation) end
 """
-_CLAIM_WORK = _CLAIM + "return due"
+# A conversation that was erased while it waited must not look like a backlog.
+_CLAIM_WORK = (
+    _CLAIM
+    + """
+for _, waiting in ipairs({KEYS[2], KEYS[3]}) do
+  local oldest = redis.call('ZRANGE', waiting, 0, 0)[1]
+  if oldest and not redis.call('ZSCORE', KEYS[1], oldest) then
+    redis.call('ZREM', waiting, oldest)
+  end
+end
+return due
+"""
+)
 # Where something is queued already, its commit sets the timer again.
 _TICK = (
     _CLAIM
@@ -37,6 +49,7 @@ for _, conversation in ipairs(due) do
   elseif redis.call('EXISTS', inboxes .. conversation) == 0 then
     redis.call('RPUSH', inboxes .. conversation, tick)
     redis.call('ZADD', KEYS[2], 'LT', again, conversation)
+    redis.call('ZADD', KEYS[3], 'NX', now, conversation)
     table.insert(ticked, conversation)
   end
 end
@@ -57,10 +70,9 @@ class Sweep:
 
     async def __call__(self) -> None:
         tick = Tick(id=f"tick:{uuid4().hex}").model_dump_json()
-        await self._wake_due(_CLAIM_WORK, [keys.WORK])
-        await self._wake_due(
-            _TICK, [keys.TIMERS, keys.WORK], keys.conversation(""), keys.inbox(""), tick
-        )
+        await self._wake_due(_CLAIM_WORK, [keys.WORK, keys.INBOXES, keys.OUTBOXES])
+        sets = [keys.TIMERS, keys.WORK, keys.INBOXES]
+        await self._wake_due(_TICK, sets, keys.conversation(""), keys.inbox(""), tick)
         for breaker in self.breakers:
             await self._report(breaker)
         await self.weekly_post()

@@ -1,0 +1,1 @@
+"""What an operator sees and does: health, metrics, and the commands for stuck work."""

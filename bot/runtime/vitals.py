@@ -1,0 +1,23 @@
+"""What a process knows of its own parts, without asking Redis."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from dataclasses import dataclass, field
+from time import monotonic
+
+
+@dataclass(eq=False)
+class Pulse:
+    """One worker's signs of life, by the monotonic clock."""
+
+    swept_at: float = field(default_factory=monotonic)
+    worked_at: float = field(default_factory=monotonic)  # it last began or left a conversation
+    dead: str | None = None  # the part that has ended unasked
+
+
+@dataclass
+class Vitals:
+    starting: bool = False
+    stopping: asyncio.Event = field(default_factory=asyncio.Event)
+    workers: list[Pulse] = field(default_factory=list)
+    socket_is_up: Callable[[], Awaitable[bool]] | None = None  # None without Socket Mode

@@ -1,0 +1,32 @@
+"""Holds Slack's Socket Mode connection open."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
+from slack_bolt.async_app import AsyncApp
+
+from baton.errors import BatonError, SetupError
+from bot.runtime.platform import Misconfigured
+from bot.runtime.vitals import Vitals
+from bot.slack.api import read
+
+
+@asynccontextmanager
+async def socket_mode(app: AsyncApp, app_token: str, vitals: Vitals) -> AsyncIterator[None]:
+    try:
+        # The handler would retry a wrong token for ever, in silence.
+        await read(app.client.apps_connections_open(app_token=app_token))
+    except BatonError as fault:
+        cause = "Slack refuses it" if isinstance(fault, Misconfigured) else fault
+        raise SetupError(
+            f"SLACK_APP_TOKEN did not open a connection ({cause}). Create an app-level token "
+            "with connections:write on the app's Basic Information page."
+        ) from None
+    handler = AsyncSocketModeHandler(app, app_token)
+    vitals.socket_is_up = handler.client.is_connected
+    try:
+        await handler.connect_async()  # type: ignore[no-untyped-call]
+        yield
+    finally:
+        await handler.close_async()  # type: ignore[no-untyped-call]

@@ -1,0 +1,43 @@
+"""What an operator watches: approvals, unknown outcomes, and tickets with events set aside.
+
+Redis: a sorted set for each, by when the wait began, written with the ticket.
+"""
+
+from collections.abc import Iterable, Iterator
+from datetime import datetime
+
+from baton import keys
+from handover.ticket import Ticket
+from tools.fence import Command
+
+Listed = tuple[str, str]  # a key, and a member that begins with the ticket's id
+_BY_STAGE = {"approving": keys.APPROVALS, "unsure": keys.UNKNOWN_OUTCOMES}
+
+
+def may_be_listed(ticket: Ticket) -> list[Listed]:
+    # `baton forget` takes events off a ticket without coming through the desk.
+    has_set_aside = ticket.set_aside or ticket.handover
+    return [*_proposals(ticket), *([(keys.SET_ASIDE, ticket.id)] if has_set_aside else [])]
+
+
+def listing(ticket: Ticket, before: Iterable[Listed], now: datetime) -> Iterator[Command]:
+    waits = _proposals(ticket) | ({(keys.SET_ASIDE, ticket.id): now} if ticket.set_aside else {})
+    for (key, member), since in waits.items():
+        yield "ZADD", key, "NX", since.timestamp(), member
+    yield from unlisting(listed for listed in before if listed not in waits)
+
+
+def unlisting(listed: Iterable[Listed]) -> Iterator[Command]:
+    return (("ZREM", key, member) for key, member in listed)
+
+
+def ticket_of(member: str) -> str:
+    return member.partition(" ")[0]
+
+
+def _proposals(ticket: Ticket) -> dict[Listed, datetime]:
+    return {
+        (_BY_STAGE[proposal.stage], f"{ticket.id} {proposal.id}"): proposal.since
+        for proposal in ticket.proposals.values()
+        if proposal.stage in _BY_STAGE
+    }
