@@ -22,7 +22,9 @@ settings.load_profile("seeded")
 @pytest.fixture(autouse=True)
 def none_of_the_developers_settings(monkeypatch):
     for name in list(os.environ):
-        if name.startswith(("BATON_", "SLACK_", "TEAMS_")) or name in ("REDIS_URL", "PORT"):
+        if name.startswith(
+            ("BATON_", "SLACK_", "TEAMS_", "SHOPIFY_", "STRIPE_", "LLM_")
+        ) or name in ("REDIS_URL", "PORT"):
             monkeypatch.delenv(name)
 
 

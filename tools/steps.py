@@ -57,7 +57,8 @@ class Steps:
 
     async def take_word(self, word: Receipt) -> Receipt | None:
         for step in await self._steps():
-            if (await step.entry()).in_doubt_until:
+            entry = await step.entry()
+            if entry.in_doubt_until or (entry.receipt and entry.receipt.status == "pending"):
                 await step.keep(word)
         return None if await self.is_midway() else word
 

@@ -13,6 +13,7 @@ from tools.ledger import Entry, Ledger
 FOREVER = datetime.max.replace(tzinfo=UTC)
 # A request any older may come from a restored back-up, which has forgotten that it was made.
 FRESH = timedelta(minutes=1)
+LOST_AFTER = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -52,6 +53,8 @@ class Write:
             if entry.receipt:
                 return entry.receipt
             raise OutcomeUnknown(str(fault), retry_after=fault.retry_after) from fault
+        if entry.receipt and not receipt and asked_at - self.asked_at > LOST_AFTER:
+            raise OutcomeUnknown("it was pending, and the look-up no longer finds it")
         if receipt := receipt or entry.receipt:
             return await self.keep(receipt)
         if entry.in_doubt_until and asked_at < entry.in_doubt_until:

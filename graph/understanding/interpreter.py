@@ -144,9 +144,11 @@ class Interpreter:
         if cues.wants_person(text):
             return {"talk_to_human": _BY_RULE}
         classifier = self._chinese if is_chinese(text) else self.classifier
-        mended = classifier.mend(text)
-        if self._order_pattern:  # To the examples, an order number is four digits.
-            mended = self._order_pattern.sub("1001", mended)
+        plain = text
+        for unusual in (id for id in slots.order_ids if not id.isdecimal()):
+            # To the examples, an order number is four digits.
+            plain = re.sub(re.escape(unusual), "1001", plain, flags=re.IGNORECASE)
+        mended = classifier.mend(plain)
         ruled_out, rest = cues.drop_refusals(mended)
         has_words = re.search(rf"[^\W\d_]{{2}}|[{HAN}]", rest)
         if is_withdrawal(text) or (ruled_out and not has_words):

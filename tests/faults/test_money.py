@@ -190,6 +190,17 @@ async def test_a_pending_receipt_is_followed_until_it_succeeds(world):
     assert world.paid == TWENTY
 
 
+async def test_a_pending_refund_that_the_shop_has_lost_sight_of_is_left_to_staff(world):
+    world.shop.receipt_status = "pending"
+    chat = world.chat()
+    await chat.request("refund $20 on order 1001")
+    world.shop.writes.clear()
+    await world.skip(days=31)
+    await world.click(SAM, world.card("mark_done"), "mark_done")
+    assert "I've refunded $20.00" in chat.last.shown
+    assert world.shop_calls("refund") == ["refund"]
+
+
 async def test_a_receipt_that_fails_days_later_is_told_to_both_sides_and_released(world):
     world.shop.receipt_status = "pending"
     chat = world.chat()

@@ -77,7 +77,7 @@ async def test_an_own_back_end_is_guarded_like_any_and_offers_only_what_it_can_d
     await desk.teach({"plugins": {"backend": Payments}}, taught)
     chat = desk.chat()
     assert "I can arrange a refund and answer" in (await chat.say("hi")).shown
-    assert "a payment of $30.00" in (await chat.say("where is my order?")).shown
+    assert "is for $30.00" in (await chat.say("where is my order?")).shown
     assert "can't find order 7002" in (await chat.say("refund order 7002")).shown
     assert "Your reference is P-1" in (await chat.request("refund $10 on order 7001")).shown
     assert "I can't do that myself" in (await chat.say("cancel order 7001")).shown

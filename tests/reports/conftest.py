@@ -15,7 +15,7 @@ def baton(redis_url, embedder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("REDIS_URL", redis_url)
     monkeypatch.setenv("COLUMNS", "100")
-    monkeypatch.setattr(Embedder, "load", lambda: embedder)
+    monkeypatch.setattr(Embedder, "load", lambda _: embedder)
 
     async def run(*words, typed=None, fails=False):
         result = await asyncio.to_thread(

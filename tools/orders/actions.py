@@ -128,7 +128,8 @@ class OrderAction(ActionKind[P, Order]):
         )
         return Assessment(
             ruling=ruling,
-            params=params.model_dump(mode="json"),
+            # The shop's own spelling of the id, so that one order has one ledger.
+            params=params.model_dump(mode="json") | {"order_id": order.id},
             amount=amount,
             at_stake=amount and order.money(amount.amount + held.taken),
             paid_elsewhere=held.elsewhere,
