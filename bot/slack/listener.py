@@ -1,19 +1,15 @@
 """The Bolt app. Nothing is acknowledged until it is stored."""
 
 import logging
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 
 import structlog
 from redis.exceptions import RedisError
 from slack_bolt import BoltResponse
-from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from baton.errors import BatonError, SetupError
-from bot.runtime.platform import Misconfigured
-from bot.slack.api import Json, read
+from baton.errors import BatonError
+from bot.slack.api import Json
 from bot.slack.interactions import Interactions
 from bot.slack.messages import MessageIntake
 from bot.slack.modals import FORM
@@ -59,27 +55,3 @@ def bolt_app(
         before_authorize=store_then_acknowledge,
         logger=quiet,
     )
-
-
-async def check_app_token(client: AsyncWebClient, app_token: str) -> None:
-    """It asks for a socket's address, and opens none, so no event is taken from a listener."""
-    try:
-        await read(client.apps_connections_open(app_token=app_token))
-    except BatonError as fault:
-        cause = "Slack refuses it" if isinstance(fault, Misconfigured) else fault
-        raise SetupError(
-            f"SLACK_APP_TOKEN did not open a connection ({cause}). Create an app-level token "
-            "with connections:write on the app's Basic Information page."
-        ) from None
-
-
-@asynccontextmanager
-async def socket_mode(app: AsyncApp, app_token: str) -> AsyncIterator[None]:
-    # The handler would retry a wrong token for ever, in silence.
-    await check_app_token(app.client, app_token)
-    handler = AsyncSocketModeHandler(app, app_token)
-    try:
-        await handler.connect_async()  # type: ignore[no-untyped-call]
-        yield
-    finally:
-        await handler.close_async()  # type: ignore[no-untyped-call]

@@ -5,6 +5,7 @@ from contextlib import asynccontextmanager
 
 from slack_bolt.adapter.socket_mode.async_handler import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp
+from slack_sdk.web.async_client import AsyncWebClient
 
 from baton.errors import BatonError, SetupError
 from bot.runtime.platform import Misconfigured
@@ -12,17 +13,22 @@ from bot.runtime.vitals import Vitals
 from bot.slack.api import read
 
 
-@asynccontextmanager
-async def socket_mode(app: AsyncApp, app_token: str, vitals: Vitals) -> AsyncIterator[None]:
+async def check_app_token(client: AsyncWebClient, app_token: str) -> None:
+    """It asks for a socket's address, and opens none, so no event is taken from a listener."""
     try:
-        # The handler would retry a wrong token for ever, in silence.
-        await read(app.client.apps_connections_open(app_token=app_token))
+        await read(client.apps_connections_open(app_token=app_token))
     except BatonError as fault:
         cause = "Slack refuses it" if isinstance(fault, Misconfigured) else fault
         raise SetupError(
             f"SLACK_APP_TOKEN did not open a connection ({cause}). Create an app-level token "
             "with connections:write on the app's Basic Information page."
         ) from None
+
+
+@asynccontextmanager
+async def socket_mode(app: AsyncApp, app_token: str, vitals: Vitals) -> AsyncIterator[None]:
+    # The handler would retry a wrong token for ever, in silence.
+    await check_app_token(app.client, app_token)
     handler = AsyncSocketModeHandler(app, app_token)
     vitals.socket_is_up = handler.client.is_connected
     try:

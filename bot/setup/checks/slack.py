@@ -13,8 +13,8 @@ from bot.setup.checks.channels import with_settings
 from bot.setup.findings import Finding, Findings, counted, failure, ok, skipped, warning
 from bot.slack.api import TIMEOUT_SECONDS, Json, read, web_client
 from bot.slack.directory import INVITE, members_of
-from bot.slack.listener import check_app_token
 from bot.slack.manifest import SCOPES
+from bot.slack.socket_mode import check_app_token
 
 MEMBERS_READ = 80  # Slack allows 100 profiles a minute, and a running Baton needs some
 OWN_CHANNEL = "Give staff a private channel of their own."
