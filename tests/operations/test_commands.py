@@ -81,7 +81,7 @@ async def test_an_unknown_outcome_is_settled_in_the_operators_name_unless_a_rece
             proposal.check_at = None
 
     monkeypatch.setattr(Timers, "tick", never_looks_by_itself)
-    done, failed, receipted = [await refund_in_doubt(world, amount) for amount in (10, 11, 12)]
+    done, failed, receipted = [await refund_in_doubt(world, amount) for amount in (5, 6, 7)]
     rows = (await operator.stuck())["unknown_outcomes"]
     assert [row["id"] for row in rows] == [write.key for write in world.shop.writes]
     assert (await operator.metrics())["unknown_outcomes"] == 3
@@ -101,13 +101,13 @@ async def test_an_unknown_outcome_is_settled_in_the_operators_name_unless_a_rece
     assert "Kim Ito has checked that it went through" in done.last.shown
     assert "refunded" not in failed.last.shown
     assert (await world.ticket("T-1002")).latest((await world.ticket()).customer).stage == "failed"
-    assert "I've refunded $12.00" in receipted.last.shown
+    assert "I've refunded $7.00" in receipted.last.shown
     cards = [card for card in world.cards() if card.shown.startswith("T-")]
     assert [("by Kim Ito" in card.shown, card.buttons) for card in cards[:2]] == [(True, [])] * 2
     settled = [e for e in await world.timeline() if e.details.get("decision") == "mark_done"]
     assert [entry.by_id for entry in settled] == ["operator:Kim Ito"]
     held = await Ledger(world.redis, world.clock).entries("order:1001")
-    assert sorted(str(entry.amount) for entry in held) == ["10.00 USD", "12.00 USD"]
+    assert sorted(str(entry.amount) for entry in held) == ["5.00 USD", "7.00 USD"]
     assert len(world.shop.writes) == 3
     assert await world.redis.exists(keys.UNKNOWN_OUTCOMES) == 0
 
