@@ -21,11 +21,11 @@ ENCODE = "In a password, write @ : / ? # [ ] % as %40 %3A %2F %3F %23 %5B %5D %2
 
 @asynccontextmanager
 async def connect(url: str) -> AsyncIterator[Redis]:
-    async with Redis.from_pool(_pool(url)) as redis:
+    async with Redis.from_pool(pool_for(url)) as redis:
         try:
             await _check_server(redis)
         except (RedisError, OSError) as error:
-            raise SetupError(_explained(error, is_tls=url.startswith("rediss:"))) from None
+            raise SetupError(explained(error, is_tls=url.startswith("rediss:"))) from None
         yield redis
 
 
@@ -50,7 +50,7 @@ async def check_durable(redis: Redis) -> None:
         )
 
 
-def _pool(url: str) -> BlockingConnectionPool:
+def pool_for(url: str) -> BlockingConnectionPool:
     """Python's own errors would quote the part of a password that was taken for a port."""
     unreadable = SetupError(
         f"REDIS_URL is not an address such as rediss://user:password@host:6379/0. {ENCODE}"
@@ -97,7 +97,7 @@ async def _check_server(redis: Redis) -> None:
         raise SetupError("This Redis was written by a newer Baton. Upgrade this one to match.")
 
 
-def _explained(error: Exception, *, is_tls: bool) -> str:
+def explained(error: Exception, *, is_tls: bool) -> str:
     # A server that does not know a command repeats its arguments, the password among them.
     cause = str(error).partition(", with args")[0].rstrip(". ")
     if isinstance(error, AuthenticationError):

@@ -18,7 +18,7 @@ Saver: TypeAlias = "CoreSaver | SearchSaver"
 
 
 async def open_saver(redis: Redis, wanted: SaverName | None) -> Saver:
-    has_modules = await _has_modules(redis)
+    has_modules = await has_search_modules(redis)
     if wanted != "search" or has_modules:
         await redis.set(keys.SAVER, wanted or ("search" if has_modules else "core"), nx=True)
     recorded = text(await redis.get(keys.SAVER) or "search")
@@ -41,7 +41,7 @@ async def open_saver(redis: Redis, wanted: SaverName | None) -> Saver:
     return saver
 
 
-async def _has_modules(redis: Redis) -> bool:
+async def has_search_modules(redis: Redis) -> bool:
     """Asks by trying, because hosted services often forbid MODULE LIST."""
     if redis.connection_pool.connection_kwargs.get("db"):
         return False  # Search indexes database 0 alone

@@ -147,7 +147,7 @@ async def test_whoever_clicks_after_a_decision_that_was_set_aside_is_told_that_i
 
     assert world.paid == [("1001", "80.00")]
     assert world.whispers(PRIYA) == [
-        "This request is no longer waiting for a decision: it is done."
+        "Approved by Sam Rivera first, so your click changed nothing. The request is done."
     ]
 
 

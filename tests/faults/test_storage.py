@@ -122,6 +122,6 @@ async def test_retention_leaves_only_the_moneys_audit_and_every_key_has_a_bound(
         for key in await world.redis.keys()
         if await world.redis.ttl(key) == -1 and not key.startswith(keys.DOCKET.encode())
     }
-    one_of_each = {keys.FORMAT, keys.SAVER, keys.TICKET_COUNTER, keys.LEDGER_VERSION}
+    one_of_each = {keys.FORMAT, keys.SAVER, keys.TICKET_COUNTER, keys.LEDGER_VERSION, keys.METRICS}
     assert for_ever == one_of_each | {keys.breaker("shop"), keys.TICKETS}
     assert "has shipped" in (await paid.say("where is order 1002?")).shown

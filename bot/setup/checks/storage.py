@@ -13,11 +13,11 @@ from redis.exceptions import RedisError, ResponseError
 
 from baton import keys
 from bot.config import Config
-from bot.runtime.connection import OLDEST_SERVER, _explained, _pool
+from bot.runtime.connection import OLDEST_SERVER, explained, pool_for
 from bot.runtime.private_redis import ADDRESS, server_program
 from bot.settings import Settings
 from bot.setup.findings import Finding, Findings, failure, ok, skipped, warning
-from graph.checkpoints.choice import _has_modules
+from graph.checkpoints.choice import has_search_modules
 from handover.ticket import FORMAT
 from tools.replies import text
 
@@ -29,11 +29,11 @@ def client_for(settings: Settings) -> Redis:
     url = settings.redis_url.get_secret_value()
     with suppress(OSError):
         url = url or (settings.baton_data_dir / ADDRESS).read_text()
-    return Redis.from_pool(_pool(url)) if url else no_server()
+    return Redis.from_pool(pool_for(url)) if url else no_server()
 
 
 def no_server() -> Redis:
-    return Redis.from_pool(_pool(f"unix://{os.devnull}"))
+    return Redis.from_pool(pool_for(f"unix://{os.devnull}"))
 
 
 async def check_redis(settings: Settings, config: Config) -> Findings:
@@ -53,7 +53,7 @@ async def check_redis(settings: Settings, config: Config) -> Findings:
             yield await _saver(redis, settings)
     except (RedisError, OSError) as error:
         if url:
-            yield failure(_explained(error, is_tls=url.startswith("rediss:")))
+            yield failure(explained(error, is_tls=url.startswith("rediss:")))
         else:
             yield _data_folder(settings.baton_data_dir)
             yield await _private_server()
@@ -101,7 +101,7 @@ def _eviction(info: dict[str, Any], risk: Level) -> Finding:
 
 
 async def _saver(redis: Redis, settings: Settings) -> Finding:
-    wanted, has_modules = settings.baton_checkpointer, await _has_modules(redis)
+    wanted, has_modules = settings.baton_checkpointer, await has_search_modules(redis)
     recorded = text(await redis.get(keys.SAVER) or "")
     saver = recorded or wanted or ("search" if has_modules else "core")
     if wanted not in (None, saver):
