@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from decimal import Decimal
 from typing import Annotated, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field
 
 from baton.actions import Receipt
 from baton.errors import Refused
@@ -45,6 +45,7 @@ class Order(ShopRecord):
     status: Literal["pending", "shipped", "delivered", "cancelled"]
     currency: Annotated[str, AfterValidator(str.upper)]
     total: Decimal
+    unpaid: Decimal = Field(default=Decimal(0), ge=0)  # of the total, and so never to be given back
     refunded: Decimal
     placed_at: Time
     delivered_at: Time | None = None
@@ -56,6 +57,10 @@ class Order(ShopRecord):
 
     def money(self, amount: Decimal) -> Money:
         return Money(amount=amount, currency=self.currency)
+
+    @property
+    def paid(self) -> Decimal:
+        return self.total - self.unpaid
 
     @property
     def contents(self) -> str:
@@ -92,7 +97,10 @@ class Backend(ABC):
         raise Refused("this back end only reads")
 
     async def look_up(self, change: Change) -> Receipt | None:
-        """The receipt as it stands now, or None if the change was never made."""
+        """The receipt as it stands now, or None if the change was never made.
+
+        Raise PartlyDone where it has ended half made: staff then finish it.
+        """
         raise NotImplementedError
 
     async def check(self) -> None:

@@ -1,6 +1,5 @@
 """Slack's Web API, with its failures translated once."""
 
-import re
 from collections.abc import Awaitable
 from typing import Any
 
@@ -11,6 +10,7 @@ from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from baton.errors import BatonError, NotFound, OutcomeUnknown, Refused, Unavailable
 from bot.runtime.platform import Gone, Misconfigured, Unreachable
+from tools.http import retry_after
 
 Json = dict[str, Any]
 PLATFORM = "slack"
@@ -54,8 +54,7 @@ def _translated(response: Any) -> BatonError:
     data = getattr(response, "data", None)
     error = str(data.get("error", "")) if isinstance(data, dict) else ""
     if status == 429 or error == "ratelimited":
-        seconds = str(response.headers.get("Retry-After", ""))
-        wait = float(seconds) if re.fullmatch(r"[0-9.]+", seconds) else 1
+        wait = retry_after(429, response.headers)
         return Unavailable("Slack is limiting our rate", retry_after=wait)
     if status >= 500 or error in IN_DOUBT or not error:
         return OutcomeUnknown(f"Slack answered {error or status}", still_running=status == 504)

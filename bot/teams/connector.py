@@ -20,7 +20,7 @@ from bot.teams.sdk import (
     TeamsChannelAccount,
 )
 from bot.teams.tokens import BotToken
-from tools.orders.api import NEVER_SENT
+from tools.http import NEVER_SENT, retry_after
 
 TIMEOUT_SECONDS = 7
 PAGE = 500
@@ -111,9 +111,9 @@ class Connector:
             raise OutcomeUnknown(f"Teams did not answer ({type(error).__name__})") from None
 
     def _translated(self, response: httpx.Response) -> BatonError:
-        status, seconds = response.status_code, response.headers.get("Retry-After", "")
+        status = response.status_code
         if status == 429:
-            wait = float(seconds) if re.fullmatch(r"[0-9]+(\.[0-9]+)?", seconds) else 2
+            wait = retry_after(status, response.headers)
             return Unavailable("Teams is limiting our rate", retry_after=wait)
         if status in (412, 503):
             return Unavailable(f"Teams answered {status}")

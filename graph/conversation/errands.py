@@ -116,7 +116,7 @@ class Errands:
             case "order_status":
                 return order.status != "cancelled"
             case "refund_request":
-                left = order.total - order.refunded
+                left = order.paid - order.refunded
                 return order.status != "cancelled" and 0 < left >= (errand.slots.amount or 0)
             case "refund_status":
                 return bool(order.refunds or (await self.balance(order)).taken)

@@ -10,7 +10,10 @@ from tools.orders.words import describe
 
 def status_report(order: Order, clock: Clock, say: Wording) -> str:
     status = "delivered_on" if order.status == "delivered" and order.delivered_at else order.status
+    is_emptied = order.items and all(i.refunded_quantity >= i.quantity for i in order.items)
     items = describe(order, say)
+    if order.status == "pending" and is_emptied:
+        return say("status.emptied", order=order.id, items=items)
     sentences = [say(f"status.{status}", order=order.id, items=items, date=order.delivered_at)]
     if order.eta and order.status in ("pending", "shipped"):
         late = order.eta.date() < clock.now().astimezone(order.eta.tzinfo).date()

@@ -6,7 +6,8 @@ from decimal import Decimal
 import pytest
 from aiohttp import web
 
-from baton.errors import Misshapen, OutcomeUnknown, Refused, SetupError, Unavailable
+from baton.actions import Claim
+from baton.errors import Misshapen, OutcomeUnknown, PartlyDone, Refused, SetupError, Unavailable
 from baton.money import Money
 from baton.orders import Change
 from tests.shops import shopify_rules as rules
@@ -179,6 +180,8 @@ async def test_a_write_that_would_move_other_money_than_approved_is_not_sent(ser
     store.add(tenders=[("manual", "120.00")])
     store.add(tenders=[])
     store.ship(store.add())
+    store.add(displayFulfillmentStatus="IN_PROGRESS")
+    store.add(displayFulfillmentStatus="FULFILLMENT_NOT_REQUIRED")
     for refused, why in (
         (change("refund", "120.01"), "only 120.00 USD"),
         (change("refund", "0.001"), "amount that can be paid"),
@@ -190,6 +193,8 @@ async def test_a_write_that_would_move_other_money_than_approved_is_not_sent(ser
         (change("cancel", "120.00", "1002"), "move no money"),
         (change("cancel", "120.00", "1003"), "0.00 USD, not the 120.00 USD"),
         (change("cancel", "120.00", "1004"), "has shipped"),
+        (change("cancel", "120.00", "1005"), "warehouse"),
+        (change("cancel", "120.00", "1006"), "nothing to ship"),
     ):
         with pytest.raises(Refused, match=why):
             await shop.execute(refused)
@@ -199,11 +204,13 @@ async def test_a_write_that_would_move_other_money_than_approved_is_not_sent(ser
 async def test_a_refund_has_succeeded_only_when_each_of_its_transactions_has(store, shop):
     store.add(tenders=[("gift_card", "30.00"), (CARD, "90.00")])
     store.refund_status[CARD] = "AWAITING_RESPONSE"
-    assert (await shop.execute(refund := change("refund", "100.00"))).status == "pending"
+    refund = change("refund", "100.00")
+    assert (await shop.execute(refund)).status == "pending"
     with pytest.raises(Refused, match=r"only 20\.00 USD"):
         await shop.execute(change("refund", "30.00", key="b2"))
     store.settle("ERROR")
-    assert await status(shop, refund) == "failed"
+    with pytest.raises(PartlyDone, match=r"30\.00 USD of the 100\.00 USD"):
+        await shop.look_up(refund)
     order = await shop.order("1001")
     assert [(r.amount, r.status) for r in order.refunds] == [(30, "succeeded"), (70, "failed")]
     assert balance(order, ()).left == 90
@@ -227,6 +234,8 @@ async def test_any_worker_can_tell_a_slow_cancellation_from_a_failed_one(server,
         await shop.execute(anew)
         store.run_jobs()
         assert await status(shop, anew) == "succeeded"
+    released = Claim("cancel", Decimal(120), "done")
+    assert balance(await shop.order("1002"), (released,)).refunded == 0
 
 
 async def test_a_cancellation_whose_job_cannot_be_noted_is_in_doubt(server, store, shop):
@@ -257,7 +266,10 @@ async def test_a_cancellation_succeeds_only_if_it_is_ours_and_has_repaid(store, 
     assert [refund.id for refund in (await shop.order("1003")).refunds] == [receipt.id]
     store.settle("FAILURE")
     bounced["cancelledAt"] = ago(hours=1)
-    assert await status(shop, ours) == "failed"
+    with pytest.raises(PartlyDone, match=r"cancelled the order, but has not repaid 120\.00"):
+        await shop.look_up(ours)
+    sent = Claim("cancel", Decimal(120), "under_way", receipt.id)
+    assert balance(await shop.order("1003"), (sent,)).under_way == 0
 
 
 async def test_a_new_address_keeps_the_recipient_and_nothing_of_the_old_place(server, store, shop):

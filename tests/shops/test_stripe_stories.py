@@ -82,6 +82,7 @@ async def test_a_refund_that_fails_weeks_later_is_told_and_can_be_made_again(
     card = world.card("take_over")
     assert "failed after Ana Silva had been told" in card.shown
     assert stripe.refunds[0]["id"] in card.shown
+    assert "$30.00 · placed" in card.shown and "delivered" not in card.shown
     assert (await world.ticket()).status == "waiting_staff"
     assert await held(world, charge) == ()
     assert await paid_on(world, day) == []

@@ -160,7 +160,9 @@ class Refund(OrderAction[PaymentParams]):
         elif amount and not order.money(amount).payable:
             ruling = self._impossible("not_payable", order, currency=order.currency)
         elif not _are_left(order, params.items):
-            ruling = self._impossible("items_refunded", order)
+            # A shop may count items as refunded although their money never arrived.
+            has_failed = any(refund.status == "failed" for refund in order.refunds)
+            ruling = self._impossible("items_in_doubt" if has_failed else "items_refunded", order)
         elif amount > held.left or not held.left:
             ruling = self._more_than_left(order, held)
         else:
@@ -179,10 +181,14 @@ class Refund(OrderAction[PaymentParams]):
         return self._assessment(table, exact, order, held, ruling, exact.money, goods=goods)
 
     def _more_than_left(self, order: Order, held: Balance) -> Ruling:
-        if held.left:
-            why = "more_than_left" if held.taken else "more_than_total"
+        if order.paid <= 0:
+            why = "unpaid"
+        elif held.left and held.taken:
+            why = "more_than_left"
+        elif held.left:
+            why = "more_than_paid" if order.unpaid else "more_than_total"
         else:
-            why = "all_requested" if held.refunded < order.total else "all_refunded"
+            why = "all_requested" if held.refunded < order.paid else "all_refunded"
         return self._impossible(
             why, order, left=order.money(held.left), taken=order.money(held.taken)
         )
@@ -197,7 +203,7 @@ class Cancel(OrderAction[PaymentParams]):
     ) -> Assessment:
         order, held = subject, balance(subject, exposure.claims)
         # Cancelling repays the rest. A refund that only waits is void afterwards.
-        amount = max(order.total - held.refunded - held.under_way, Decimal(0))
+        amount = max(order.paid - held.refunded - held.under_way, Decimal(0))
         ruling = self._closed(order, exposure) or self._rule(
             self.policy.cancel, order, asked_at, order.total
         )

@@ -1,8 +1,6 @@
 """The order API that a company implements (docs/order-api.md), over httpx."""
 
 from collections.abc import AsyncIterator, Mapping
-from datetime import UTC, datetime
-from email.utils import parsedate_to_datetime
 from typing import TypeVar
 from urllib.parse import quote
 
@@ -13,9 +11,9 @@ from baton.actions import Receipt
 from baton.errors import Misshapen, OutcomeUnknown, Refused, SetupError, Unavailable
 from baton.orders import EVERYTHING, Backend, Change, Order
 from baton.wording import clip
+from tools.http import NEVER_SENT, retry_after
 
 Reply = TypeVar("Reply", bound=BaseModel)
-NEVER_SENT = (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout)
 TURNED_AWAY = (401, 403, 429)
 # A gateway's answer says nothing of the server behind it, which may still be at work.
 FROM_A_GATEWAY = (408, 502, 504)
@@ -110,7 +108,8 @@ class OrderApi(Backend):
         if response.status_code == 404:
             return None
         if not response.is_success:
-            raise Unavailable(_answered(response), retry_after=_retry_after(response))
+            wait = retry_after(response.status_code, response.headers)
+            raise Unavailable(_answered(response), retry_after=wait)
         try:
             return shape.model_validate_json(response.content)
         except ValidationError as error:
@@ -126,16 +125,14 @@ class OrderApi(Backend):
             raise Unavailable(_unreachable(error)) from error
         except httpx.RequestError as error:
             raise OutcomeUnknown(_unreachable(error)) from error
-        status, retry_after = response.status_code, _retry_after(response)
+        status, wait = response.status_code, retry_after(response.status_code, response.headers)
         if status in TURNED_AWAY:
-            raise Unavailable(_answered(response), retry_after=retry_after)
+            raise Unavailable(_answered(response), retry_after=wait)
         if response.is_client_error and status not in FROM_A_GATEWAY:
             raise Refused(_refusal(response))
         if not response.is_success:
             running = status in FROM_A_GATEWAY
-            raise OutcomeUnknown(
-                _answered(response), still_running=running, retry_after=retry_after
-            )
+            raise OutcomeUnknown(_answered(response), still_running=running, retry_after=wait)
         try:
             return Receipt.model_validate_json(response.content)
         except ValidationError as error:
@@ -182,13 +179,3 @@ def _refusal(response: httpx.Response) -> str:
         return clip(_Refusal.model_validate_json(response.content).error, 200)
     except ValidationError:
         return _answered(response)
-
-
-def _retry_after(response: httpx.Response) -> float | None:
-    header = response.headers.get("Retry-After", "")
-    if header.replace(".", "", 1).isdecimal():
-        return float(header)
-    try:
-        return (parsedate_to_datetime(header) - datetime.now(UTC)).total_seconds()
-    except (TypeError, ValueError):
-        return None

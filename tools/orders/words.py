@@ -27,8 +27,12 @@ def itemise(order: Order, say: Wording) -> str:
 
 def summarise(order: Order, say: Wording) -> str:
     """What staff need at a glance."""
+    key = "order.summary_delivered" if order.delivered_at else "order.summary"
+    # A bare payment is "delivered" only to the policy.
+    if order.status == "delivered" and not (order.delivered_at or order.tracking or order.address):
+        key = "order.summary_payment"
     return say(
-        "order.summary_delivered" if order.delivered_at else "order.summary",
+        key,
         order=order.id,
         items=describe(order, say),
         total=order.money(order.total),

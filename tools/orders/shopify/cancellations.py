@@ -9,7 +9,7 @@ from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
 from baton.actions import Receipt
-from baton.errors import Misshapen, OutcomeUnknown, Refused, Unavailable
+from baton.errors import Misshapen, OutcomeUnknown, PartlyDone, Refused, Unavailable
 from baton.money import Money
 from baton.orders import Change
 from tools.orders.shopify import operations
@@ -46,6 +46,10 @@ class Cancellations:
             raise Refused("someone else has cancelled the order; check what they repaid")
         if order.parcels:
             raise Refused("the order has shipped")
+        if order.is_at_warehouse:  # it could send the parcel after the money had gone back
+            raise Refused("the warehouse already has the order; stop it there, then cancel it")
+        if order.display_fulfillment_status == "FULFILLMENT_NOT_REQUIRED":
+            raise Refused("the order has nothing to ship, so it may have been used; refund it")
         _check_amount(order, change)
         note = note_for(change.key, change.reason)
         made = await self.client.write(operations.CANCEL, id=order.id, note=note)
@@ -78,6 +82,8 @@ def _check_amount(order: OrderRecord, change: Change) -> None:
 
 
 def _repaid(order: OrderRecord, cancelled_at: datetime) -> Status:
-    if repayable(order):
-        return "pending" if datetime.now(UTC) - cancelled_at < TIME_TO_REPAY else "failed"
-    return "pending" if any(refund.amount("pending") for refund in order.refunds) else "succeeded"
+    owed = Money(amount=repayable(order), currency=order.presentment_currency_code)
+    if owed.amount and datetime.now(UTC) - cancelled_at >= TIME_TO_REPAY:
+        raise PartlyDone(f"Shopify cancelled the order, but has not repaid {owed}")
+    is_repaying = owed.amount or any(refund.amount("pending") for refund in order.refunds)
+    return "pending" if is_repaying else "succeeded"

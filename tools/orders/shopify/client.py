@@ -9,7 +9,7 @@ from pydantic import AliasPath, BaseModel, Field, TypeAdapter, ValidationError
 
 from baton.errors import Misshapen, OutcomeUnknown, Refused, Unavailable
 from baton.wording import clip
-from tools.orders.api import NEVER_SENT
+from tools.http import NEVER_SENT, retry_after
 from tools.orders.shopify.records import Record, Result
 from tools.orders.shopify.tokens import Tokens, unreachable
 from tools.orders.shopify_settings import ShopifySettings
@@ -127,10 +127,9 @@ class Client:
         if response.is_server_error or status == 408:
             raise OutcomeUnknown(cause)
         if not response.is_success:
-            wait = response.headers.get("Retry-After", "")
             raise Unavailable(
                 f"{cause}; {_FIXES[status]}" if status in _FIXES else cause,
-                retry_after=float(wait) if re.fullmatch(r"\d+(\.\d+)?", wait) else None,
+                retry_after=retry_after(status, response.headers),
             )
         self.version_served = response.headers.get("X-Shopify-API-Version", self.version)
         try:

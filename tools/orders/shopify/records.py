@@ -165,6 +165,10 @@ class OrderRecord(Heading):
         return [f for f in self.fulfillments if f.status not in ("CANCELLED", "ERROR", "FAILURE")]
 
     @property
+    def is_at_warehouse(self) -> bool:
+        return self.display_fulfillment_status in ("IN_PROGRESS", "PENDING_FULFILLMENT")
+
+    @property
     def cancel_note(self) -> str:
         return (self.cancellation and self.cancellation.staff_note) or ""
 

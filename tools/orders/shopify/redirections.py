@@ -29,7 +29,7 @@ class Redirections:
         # Shopify would save the address, and the parcel would still go to the old one.
         if order.cancelled_at or order.parcels:
             raise Refused(f"the order has {'been cancelled' if order.cancelled_at else 'shipped'}")
-        if order.display_fulfillment_status in ("IN_PROGRESS", "PENDING_FULFILLMENT"):
+        if order.is_at_warehouse:
             raise Refused("the warehouse already has the order; give it the new address by hand")
         present = _present(order)
         recipient = present.model_dump(by_alias=True, include={"first_name", "last_name", "phone"})

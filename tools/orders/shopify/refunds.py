@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 from baton.actions import Receipt
-from baton.errors import OutcomeUnknown, Refused, Unavailable
+from baton.errors import OutcomeUnknown, PartlyDone, Refused, Unavailable
+from baton.money import Money
 from baton.orders import Change
 from tools.orders.shopify import operations
 from tools.orders.shopify.client import Client
@@ -31,7 +32,11 @@ class Refunds:
             await self.reader.complete(made.refund)
         except Unavailable as fault:
             raise OutcomeUnknown(str(fault), accepted=True) from fault
-        return _receipt(made.refund, change)
+        try:
+            return _receipt(made.refund, change)
+        except PartlyDone:
+            # The next look-up says so. By then the ledger has its id, and counts each part once.
+            return Receipt(id=number_in(made.refund.id), status="pending")
 
 
 def _input(order: OrderRecord, change: Change) -> dict[str, object]:
@@ -74,5 +79,8 @@ def _receipt(refund: RefundRecord, change: Change) -> Receipt:
     id = number_in(refund.id)
     if refund.amount("pending"):
         return Receipt(id=id, status="pending")
-    is_paid = change.amount and refund.amount("succeeded") == change.amount.amount
-    return Receipt(id=id, status="succeeded" if is_paid else "failed")
+    paid, approved = refund.amount("succeeded"), change.amount
+    if paid and approved and paid != approved.amount:
+        part = Money(amount=paid, currency=approved.currency)
+        raise PartlyDone(f"Shopify repaid {part} of the {approved}")
+    return Receipt(id=id, status="succeeded" if paid else "failed")

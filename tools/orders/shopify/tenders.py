@@ -13,6 +13,17 @@ def repayable(order: OrderRecord) -> Decimal:
     return max(paid - sum(given.amount_set for given in _given_back(order)), Decimal(0))
 
 
+def unpaid(order: OrderRecord) -> Decimal:
+    """A hold on a card counts as paid, and so does a payment that a gateway is still taking."""
+    coming = (
+        t.amount_set
+        for t in order.transactions
+        if t.kind in ("SALE", "CAPTURE") and t.outcome == "pending" and not t.manual_payment_gateway
+    )
+    paid = sum(payment.amount_set for payment in _paid(order)) + sum(coming)
+    return max(order.total_price_set - paid - order.total_capturable_set, Decimal(0))
+
+
 def share_out(order: OrderRecord, amount: Money) -> list[tuple[Payment, Money]]:
     """Gift cards first, so that a part refund does not turn one into cash."""
     currency = order.presentment_currency_code

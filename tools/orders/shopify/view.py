@@ -7,6 +7,7 @@ from typing import Literal, get_args
 from baton.money import Money
 from baton.orders import Item, Order, Refund
 from tools.orders.shopify.records import Address, Line, OrderRecord, Status, number_in
+from tools.orders.shopify.tenders import unpaid
 
 
 def as_order(record: OrderRecord) -> Order:
@@ -20,6 +21,7 @@ def as_order(record: OrderRecord) -> Order:
         status=status,
         currency=record.presentment_currency_code,
         total=record.total_price_set,
+        unpaid=unpaid(record),
         refunded=record.total_refunded_set,
         placed_at=record.processed_at,
         delivered_at=max(arrivals, default=None),

@@ -8,10 +8,10 @@ from pydantic import ValidationError
 
 from baton.errors import BatonError, Misshapen, OutcomeUnknown, Refused, Unavailable
 from baton.wording import clip
+from tools.http import NEVER_SENT, retry_after
 
 # By name, since the SDK picks its own HTTP library.
-NEVER_SENT = ("ConnectError", "ConnectTimeout", "PoolTimeout")
-RATE_LIMIT_SECONDS = 1  # Stripe counts by the second, and sends no Retry-After
+UNSENT = {error.__name__ for error in NEVER_SENT}
 HINTS = {401: "; check STRIPE_API_KEY", 403: "; check the permissions of STRIPE_API_KEY"}
 
 
@@ -43,15 +43,15 @@ def describe(error: stripe.StripeError) -> str:
 
 
 def _unavailable(error: stripe.StripeError) -> Unavailable:
-    is_limited = isinstance(error, stripe.RateLimitError)
-    return Unavailable(describe(error), retry_after=RATE_LIMIT_SECONDS if is_limited else None)
+    status = 429 if isinstance(error, stripe.RateLimitError) else error.http_status or 0
+    return Unavailable(describe(error), retry_after=retry_after(status, error.headers or {}))
 
 
 def _of_a_write(error: stripe.StripeError) -> BatonError:
     status, headers = error.http_status or 0, error.headers or {}
     should_retry = headers.get("stripe-should-retry")
     turned_away = status in HINTS or isinstance(error, stripe.RateLimitError)
-    if turned_away or type(error.__cause__).__name__ in NEVER_SENT:
+    if turned_away or type(error.__cause__).__name__ in UNSENT:
         return _unavailable(error)
     if isinstance(error, stripe.InvalidRequestError | stripe.CardError):
         if should_retry == "true":
