@@ -41,16 +41,23 @@ def approval_card(ticket: Ticket, proposal: Proposal, team: TeamOptions, say: Wo
     who = [circle.name or say("label.seniors")] if circle else []
     if stage == "approving" and needs_two(proposal, proposal.lowered_to, team.approvals):
         who.append(say("label.two_people"))
-    fields = {
+    head = {
         say("label.customer"): _who(proposal.customer, say),
         say("label.amount"): say.show(assessment.amount) if assessment.amount else "",
-        **assessment.facts,
+    }
+    foot = {
         say("label.policy"): assessment.ruling.row,
         say("label.deciders"): " · ".join(who),
         say("label.receipt"): progress.receipt.id if progress.receipt else "",
         say("label.why"): progress.cause if stage != "approving" else "",
         say("label.key"): proposal.id if stage == "unsure" else "",
     }
+    # A team's field may be called "customer" or "receipt". It neither hides Baton's nor is hidden.
+    facts = {
+        say("own.given", label=label) if label in head | foot else label: value
+        for label, value in assessment.facts.items()
+    }
+    fields = head | facts | foot
     verbs = {
         "approving": ["approve", *["edit"] * assessment.editable, "reject", "reject_with_reason"],
         "unsure": ["mark_done", "mark_failed"],

@@ -12,6 +12,9 @@ from tools.dependency import Dependency
 from tools.ledger import Entry
 from tools.write import FOREVER, Write
 
+STEPS = "steps:"  # begins their target in the ledger
+UNDO = "-undo"
+
 
 @dataclass(frozen=True)
 class Steps:
@@ -56,24 +59,39 @@ class Steps:
         return None
 
     async def take_word(self, word: Receipt) -> Receipt | None:
+        """It is about the step that was sent and has no outcome, and never about the rest."""
         for step in await self._steps():
             entry = await step.entry()
-            if entry.in_doubt_until or (entry.receipt and entry.receipt.status == "pending"):
+            if entry.attempts and (entry.receipt is None or entry.receipt.status == "pending"):
                 await step.keep(word)
         return None if await self.is_midway() else word
 
     async def may_have_happened(self) -> bool:
-        return any(entry.may_have_happened for entry in await self._entries())
+        sent = any(entry.may_have_happened for entry in await self._entries())
+        return sent or await self._was_sent_whole()
 
     async def is_midway(self) -> bool:
         receipts = (entry.receipt for entry in await self._entries())
         return any(receipt and receipt.status == "succeeded" for receipt in receipts)
 
     async def finish(self) -> None:
+        await self._close()
         await self.whole.finish()
 
     async def release(self) -> None:
+        await self._close()
         await self.whole.release()
+
+    async def _close(self) -> None:
+        """Only entries that are done can be erased with their customer."""
+        for entry in await self._entries():
+            done = entry.model_copy(update={"state": "done"})
+            await self.whole.ledger.update(self.whole.fence, done)
+
+    async def _was_sent_whole(self) -> bool:
+        """As a single write, before a deployment gave the action its steps."""
+        entry = await self.whole.entry()
+        return bool(entry.attempts and entry.may_have_happened)
 
     async def _undo(self, finished: list[Write], failure: str) -> None:
         """Last first. It stops at a failure, since what is left may depend on that step."""
@@ -94,18 +112,23 @@ class Steps:
 
         # The step that failed may have opened the breaker, though this one's system is well.
         insisting = Dependency(step.dependency.breaker, step.dependency.options, insists=True)
-        undoing = await self._entered(f"{step.key}-undo", Call(step.call.name, execute))
+        undoing = await self._entered(step.key + UNDO, Call(step.call.name, execute))
         try:
             await replace(undoing, dependency=insisting).send()
-        except (Refused, Unavailable, OutcomeUnknown) as fault:
+        except OutcomeUnknown as doubt:
+            return f"{doubt}; it may have worked, so check"
+        except (Refused, Unavailable) as fault:
             return str(fault)
         return None
 
     async def _steps(self) -> list[Write]:
+        keys = [f"{self.whole.key}-{n}" for n in range(1, len(self.calls) + 1)]
+        sent = {e.id.removesuffix(UNDO) for e in await self._entries() if e.may_have_happened}
+        if sent - set(keys) or await self._was_sent_whole():
+            raise PartlyDone("its steps were changed after it had been sent")
         # Should a deployment leave the action with one step or none, it still counts as begun.
         await self.whole.note(in_doubt_until=FOREVER)
-        numbered = enumerate(self.calls, start=1)
-        return [await self._entered(f"{self.whole.key}-{n}", call) for n, call in numbered]
+        return [await self._entered(*step) for step in zip(keys, self.calls, strict=True)]
 
     async def _entered(self, key: str, call: Call) -> Write:
         whole = self.whole
@@ -115,7 +138,7 @@ class Steps:
                 id=key,
                 kind=call.name,
                 target=self._target,
-                customer="",
+                customer=(await whole.entry()).customer,
                 amount=None,
                 state="under_way",
                 attempts=entry.attempts if entry else 0,
@@ -130,7 +153,7 @@ class Steps:
 
     @property
     def _target(self) -> str:
-        return f"steps:{self.whole.key}"
+        return STEPS + self.whole.key
 
 
 def _about(step: Write, finished: list[Write], doubt: OutcomeUnknown) -> OutcomeUnknown:

@@ -27,6 +27,7 @@ from graph.trail import RESTART
 from tools.dependency import Dependency
 from tools.gate import Gate, Reservation
 from tools.ledger import Ledger
+from tools.plugins.actions import Unfit
 from tools.request import Request
 from tools.steps import Steps
 from tools.write import Write
@@ -100,8 +101,8 @@ class ActionNodes:
             if step.request.by_staff:  # it would wait with no card, and staff would start another
                 return step.to("settle", stage="failed", cause=str(fault))
             return step.held_up(fault)
-        except NotFound:
-            return step.to("settle", stage="denied", cause=self.say("denied.gone"))
+        except NotFound as lack:
+            return step.to("settle", stage="denied", cause=self._why(lack))
         if assessment.ruling.decision == "deny":
             cause = assessment.ruling.reason
             return step.to("settle", stage="denied", assessment=assessment, cause=cause)
@@ -130,8 +131,8 @@ class ActionNodes:
         except Unavailable as fault:
             still_for_staff = before.stage == "approving" and not before.approved
             return step.to("approve") if still_for_staff else step.held_up(fault)
-        except NotFound:
-            return step.to("settle", stage="void", cause=self.say("denied.gone"))
+        except NotFound as lack:
+            return step.to("settle", stage="void", cause=self._why(lack))
         match _reservation(before, assessment):
             case None:
                 cause = assessment.ruling.reason
@@ -206,11 +207,13 @@ class ActionNodes:
         except OutcomeUnknown as doubt:
             if word is None:
                 return step.held_up(doubt)
+            receipt = None
+        if word and receipt is None:
             receipt = await write.take_word(word)
-        if receipt is None and await write.is_midway():
-            return step.to("execute")
-        if receipt := receipt or word:
+        if receipt:
             return step.with_receipt(receipt)
+        if await write.is_midway():
+            return step.to("execute")
         return step.to("recheck", stage="delayed")
 
     async def settle(self, state: ActionState, runtime: Run) -> Command[Literal["wait", "__end__"]]:
@@ -245,6 +248,9 @@ class ActionNodes:
         if self.clock.now() < (until if has_held else until + GRACE):
             return step.to("wait")
         return step.to("__end__", watch_until=None)
+
+    def _why(self, lack: NotFound) -> str:
+        return str(lack) if isinstance(lack, Unfit) else self.say("denied.gone")
 
     def _write(self, step: Step, runtime: Run) -> Write | Steps:
         request, action = step.request, self.actions[step.request.kind]

@@ -18,13 +18,14 @@ from graph.llm.model import Meter
 from graph.understanding import CONFIDENT, Understanding, read_parameters, read_slots
 from tools.dependency import Dependency
 from tools.plugins.calling import as_customer, reading
-from tools.plugins.fields import Parameter, parameters_of
+from tools.plugins.fields import Parameter, as_stored, filled, parameters_of, reason_of
 
 LONGEST_ANSWER = 2500
 TEXT = TypeAdapter(str)
 _CORRECTS = re.compile(
     r"\b(?:actually|instead|meant?|make (?:it|that)|rather|not|sorry|only)\b|^no\b|改成|不是", re.I
 )
+_TAKES_BACK = re.compile(r"(?:actually|sorry|no,|i meant?|make (?:it|that))|改成|不是", re.I)
 _ADDS = re.compile(r"\b(?:also|too|as well)\b|^and\b|还[要有]|還[要有]|也", re.I)
 
 
@@ -61,7 +62,7 @@ class Forms:
         begun = focus.form if part.understanding.continues else None
         form = await self._filled(begun or Form(intent=intent), part.text, meter)
         try:
-            request = self.plugins[intent].model_validate(self._typed(form), by_name=True)
+            request = filled(self.plugins[intent], self._typed(form))
         except ValidationError as error:
             draft, asking = self._ask(form, error, again=begun.missing if begun else None)
             return draft, Focus(order_id=focus.order_id, form=asking)
@@ -71,7 +72,7 @@ class Forms:
             return await self._answer(intent, request, customer), focus.model_copy(
                 update={"form": kept}
             )
-        params = request.model_dump(mode="json")
+        params = as_stored(request)
         subject = form.subject or digest(params)
         proposed = form.model_copy(update={"missing": None, "subject": subject})
         draft = Draft(proposal=Proposed(kind=intent, params=params, subject=subject))
@@ -125,6 +126,10 @@ class Forms:
         currency, slots = getattr(self.plugins[form.intent], "currency", None), read_slots(text)
         if currency and slots.amount is not None and slots.currency in (None, currency):
             found["amount"] = str(slots.amount)
+        is_free = any(p.name == asked and p.form == "text" for p in distinct)
+        if is_free and not _TAKES_BACK.match(text):
+            # A reason such as "we're leaving Figma" does not change the app that was asked for.
+            return {name: value for name, value in found.items() if name not in form.values}
         return found
 
     def _typed(self, form: Form) -> dict[str, object]:
@@ -139,15 +144,14 @@ class Forms:
     def _ask(self, form: Form, error: ValidationError, again: str | None) -> tuple[Draft, Form]:
         say, parameters = self.say, self._parameters(form)
         # A wrong value first, or they would hear of it only after all the other questions.
-        fault = min(error.errors(), key=lambda fault: fault["type"] == "missing")
+        faults = (f for f in error.errors() if f["type"] != "default_factory_not_called")
+        fault = min(faults, key=lambda fault: fault["type"] == "missing")
         name = next((str(at) for at in fault["loc"] if at in parameters), None)
         kept = {field: value for field, value in form.values.items() if name and field != name}
         parameter = parameters[name or next(iter(parameters))]
         is_unread = fault["type"] == "missing" and again == name
-        reason = fault["msg"].removeprefix("Value error, ").rstrip(".")
-        reason = re.sub(r"^(?:Input|String|Decimal input) ", "It ", reason)
         if fault["type"] != "missing":
-            preface = say("own.unfit", reason=reason)
+            preface = say("own.unfit", reason=reason_of(fault))
         else:
             preface = say("own.unread") if is_unread else ""
         question = say(f"{form.intent}.ask_{parameter.name}")

@@ -1,8 +1,13 @@
 """The once-only promise, where a team's own code fails in each way that it can."""
 
+import sys
+
 import pytest
 
 import baton
+from bot.office.forget.indexes import clearing
+from bot.office.forget.subject import Subject
+from bot.runtime.connection import connect
 from tests.support.office import SAM
 
 EMAIL = "ana@example.com"
@@ -138,3 +143,48 @@ async def test_a_look_up_that_fails_is_answered_when_its_system_is_back(
     assert "The system behind “List my apps” is down" in it_desk.cards()[0].shown
     monkeypatch.setattr(directory, "held", held)
     await it_desk.hurry(lambda: "privately" in chat.last.shown)
+
+
+@pytest.mark.parametrize(
+    ("step", "word", "left"),
+    [("licence", "mark_done", ["Miro users"]), ("group", "mark_failed", [])],
+)
+async def test_a_persons_word_settles_only_its_step_though_the_look_up_then_finds_nothing(
+    it_desk, directory, failing, monkeypatch, step, word, left
+):
+    find = directory.find
+    failing(step, baton.OutcomeUnknown("it hung up", still_running=False))
+    monkeypatch.setattr(directory, "find", raises)
+    await ask_for_miro(it_desk)
+    failing(step, None)
+    monkeypatch.setattr(directory, "find", find)
+    await it_desk.click(SAM, it_desk.card(word), word)
+    assert await grants(directory) == left
+
+
+async def test_a_write_in_doubt_is_not_made_again_once_its_action_has_more_steps(
+    it_desk, directory, failing, monkeypatch
+):
+    action = sys.modules["it_desk"].RequestAccess
+    steps, find = action.steps, directory.find
+    monkeypatch.setattr(action, "steps", lambda self: steps(self)[:1])
+    failing("licence", TimeoutError(), made=True)
+    monkeypatch.setattr(directory, "find", raises)
+    await ask_for_miro(it_desk)
+    failing("licence", None)
+    monkeypatch.setattr(directory, "find", find)
+    monkeypatch.setattr(action, "steps", steps)
+    await it_desk.skip(minutes=5)
+    assert await grants(directory) == ["Miro"]
+    assert "its steps were changed" in it_desk.card("mark_done").shown
+
+
+async def test_what_a_failed_step_said_of_a_customer_is_erased_with_them(it_desk, failing):
+    failing("group", baton.Refused(f"{EMAIL} is barred"))
+    await ask_for_miro(it_desk)
+    ana = Subject(frozenset(), frozenset({EMAIL}), frozenset())
+    async with connect(it_desk.redis_url) as redis:
+        assert await redis.keys("*ledger:steps:*")
+        for command in await clearing(redis, ana, ()):
+            await redis.execute_command(*command)
+        assert await redis.keys("*ledger:steps:*") == []

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from decimal import Decimal
 from enum import Enum
 from functools import partial
 from typing import Annotated, NoReturn
@@ -11,21 +12,25 @@ import structlog
 from pydantic import ConfigDict, Field, InstanceOf, TypeAdapter, ValidationError
 
 from baton.actions import ActionKind, AnyAction, Assessment, Call, Exposure, Ruling, digest
-from baton.errors import Unavailable
+from baton.errors import NotFound, Unavailable
 from baton.model import Value
 from baton.money import Money
 from baton.people import Person, pseudonym
 from baton.plugins import Action, Customer, Step
-from baton.wording import Wording, blanks
+from baton.wording import Wording
 from tools.dependency import Dependency
 from tools.plugins.calling import MAYBE_RECEIPT, RECEIPT, as_customer, reading, writing
-from tools.plugins.fields import parameters_of
+from tools.plugins.fields import as_stored, filled, parameters_of, reason_of
 from tools.plugins.loading import defines
 
 log = structlog.get_logger()
 RULING, ANYTHING = TypeAdapter(Ruling), TypeAdapter(object)
 STEPS: TypeAdapter[list[Step]] = TypeAdapter(Annotated[list[InstanceOf[Step]], Field(min_length=1)])
 OWN = "own:"  # begins their targets in the ledger
+
+
+class Unfit(NotFound):
+    """The action will not take these values as they stand. Its text is for the customer."""
 
 
 class Given(Value):
@@ -90,18 +95,20 @@ class OwnAction(ActionKind[Given, Ruled]):
         self, params: Given, subject: Ruled, exposure: Exposure, asked_at: datetime
     ) -> Assessment:
         (action, ruling), say, staff = subject, self.say, self.say.to_staff
-        exact, values = action.model_dump(mode="json"), _values(action)
+        exact, values = as_stored(action), _values(action)
         amount = values["amount"] if action.currency else None
         assert amount is None or isinstance(amount, Money)
         labels = {parameter.name: parameter.label for parameter in parameters_of(self.plugin)}
         given = {name: value for name, value in values.items() if value is not None}
         values = dict.fromkeys(values, "") | given
         name = say(f"{self.kind}.described_as", **values)
-        # What is confirmed is all that will be sent, whatever the sentence leaves out.
+        # What is confirmed is all that will be sent, whatever the sentence leaves out. It may
+        # have been reworded or translated, so it is tried with a mark in each blank.
+        marked = say(f"{self.kind}.described_as", **{field: f"\0{field}\0" for field in values})
         details = [
             say("own.detail", label=labels[field], value=value)
             for field, value in given.items()
-            if field not in blanks(action.described_as)
+            if f"\0{field}\0" not in marked
         ]
         return Assessment(
             ruling=self._limited(ruling, amount, digest(exact), exposure),
@@ -119,8 +126,8 @@ class OwnAction(ActionKind[Given, Ruled]):
     def calls(self, customer: Person, params: Given) -> Sequence[Call]:
         try:
             return [_call(step, as_customer(customer)) for step in self._steps(params)]
-        except Unavailable as fault:
-            return [_impossible(self.kind, fault)]
+        except (Unavailable, Unfit) as fault:
+            return [_impossible(self.kind, Unavailable(str(fault)))]
 
     def _steps(self, params: Given) -> Sequence[Step]:
         action = self._made(params)
@@ -131,13 +138,23 @@ class OwnAction(ActionKind[Given, Ruled]):
             raise Unavailable(f"{action.steps.__qualname__} gave no list of baton.Step") from error
 
     def _made(self, params: Given) -> Action:
+        stored = params.model_dump(mode="json")
         try:
-            return self.plugin.model_validate(params.model_dump(), by_name=True)
+            action = filled(self.plugin, stored)
         except ValidationError as error:
-            fields = ", ".join(str(e["loc"][0]) for e in error.errors() if e["loc"])
+            fault = error.errors()[0]
+            if fault["type"] != "missing":  # a date has passed, say, or staff went below a minimum
+                raise Unfit(self.say("own.no_longer_fits", reason=reason_of(fault))) from None
             raise Unavailable(
-                f"{self.plugin.__name__} does not accept this request's {fields or 'values'}"
+                f"{self.plugin.__name__} needs {fault['loc'][0]}, which this request lacks"
             ) from None
+        for name, value in as_stored(action).items():
+            before, exact = stored.get(name, value), getattr(action, name)
+            is_a_sum = isinstance(exact, Decimal) and before is not None
+            if before != value and not (is_a_sum and Decimal(str(before)) == exact):
+                log.error("a validator changed a checked value", action=self.kind, field=name)
+                raise Unfit(self.say("own.changed"))
+        return action
 
     def _limited(
         self, ruling: Ruling, amount: Money | None, own_digest: str, exposure: Exposure

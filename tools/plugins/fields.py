@@ -3,10 +3,12 @@
 import re
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel
+from pydantic_core import ErrorDetails, to_jsonable_python
 
+M = TypeVar("M", bound=BaseModel)
 Form = Literal["choice", "number", "date", "pattern", "text"]
 
 
@@ -57,12 +59,29 @@ def parameters_of(model: type[BaseModel]) -> tuple[Parameter, ...]:
     return tuple(parameters)
 
 
+def filled(model: type[M], values: dict[str, Any]) -> M:
+    """From text and by the fields' own names, whatever the model's configuration says."""
+    return model.model_validate(values, strict=False, by_alias=False, by_name=True)
+
+
+def as_stored(request: BaseModel) -> dict[str, Any]:
+    """Not model_dump, whose aliases, exclusions and serialisers would change what is sent."""
+    return {name: to_jsonable_python(getattr(request, name)) for name in type(request).model_fields}
+
+
+def reason_of(fault: ErrorDetails) -> str:
+    reason = fault["msg"].removeprefix("Value error, ").rstrip(".")
+    return re.sub(r"^(?:Input|String|Decimal input) ", "It ", reason)
+
+
 def _form(name: str, schema: dict[str, Any]) -> Form:
     match schema:
         case {"enum": _} | {"const": _}:
             return "choice"
         case {"type": "integer" | "number"}:
             return "number"
+        case {"format": "password"}:
+            raise ValueError(f"its field {name} is a secret, which a chat cannot keep. Remove it")
         case {"format": "date"}:
             return "date"
         case {"type": "string", "pattern": _}:

@@ -1,6 +1,7 @@
 """Imports what baton.toml names, and says what is wrong with it before a customer finds out."""
 
 import pkgutil
+import re
 import sys
 import traceback
 from collections.abc import Iterator
@@ -110,6 +111,8 @@ def _of_an_action(action: type[Action]) -> Iterator[str]:
             yield f"it needs {name}, in words for the customer"
         elif unknown := blanks(sentence) - action.model_fields.keys():
             yield f"its {name} has the blank {{{min(unknown)}}}, which is none of its fields"
+        elif re.search(r"\{\w+[:!]", sentence):
+            yield f"its {name} has a blank with a format. Leave only the field's name in it"
     amount = action.model_fields.get("amount")
     if action.currency and not (amount and amount.annotation is Decimal):
         yield "with a currency it needs the field amount: Decimal"

@@ -17,6 +17,7 @@ from tools.fence import Command
 from tools.ledger import Entry
 from tools.plugins.actions import OWN
 from tools.replies import text
+from tools.steps import STEPS
 
 FIGURES = f"{keys.PREFIX}:figures:"
 AUTOMATIC = f"{keys.PREFIX}:automatic:"
@@ -42,7 +43,7 @@ async def _ledger(redis: Redis, subject: Subject) -> AsyncIterator[Command]:
         for entry in (Entry.model_validate_json(stored) for page in pages for stored in page):
             if entry.customer not in subject.handles or entry.state != "done":
                 continue
-            if entry.target.startswith(OWN):  # it is named after them, and limits no order
+            if entry.target.startswith((OWN, STEPS)):  # it may name them, and limits no order
                 yield "HDEL", keys.ledger(entry.target), entry.id
             else:
                 anonymous = entry.model_copy(update={"customer": NOBODY.id})
