@@ -57,7 +57,7 @@ class Claim:
 
     kind: str
     amount: Decimal
-    state: Literal["waiting", "under_way", "done"]
+    state: Literal["waiting", "under_way", "done", "rejected"]
     receipt_id: str | None = None
     digest: str = ""  # of its parameters
 

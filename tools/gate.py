@@ -36,7 +36,7 @@ class Gate:
         subject = await action.load(request.customer, params)
         while True:
             page = await self._ledger.page(request.id, request.kind, target, customer)
-            exposure = _exposure(page, done_before, request.replaces)
+            exposure = _exposure(page, done_before, request)
             assessment = action.assess(params, subject, exposure, request.asked_at)
             ruling = self._autonomy.limit(
                 request.kind,
@@ -63,12 +63,13 @@ class Gate:
                 return assessment
 
 
-def _exposure(page: Page, done_before: set[str], replaces: str | None) -> Exposure:
+def _exposure(page: Page, done_before: set[str], request: Request) -> Exposure:
     claims = tuple(
         replace(entry.claim, state="under_way")
         if entry.state == "done" and entry.id not in done_before
         else entry.claim
         for entry in page.entries
-        if not (entry.id == replaces and entry.state == "waiting")
+        if not (entry.id == request.replaces and entry.state == "waiting")
+        and not (request.by_staff and entry.state == "rejected")  # staff may think again
     )
     return Exposure(claims, page.automatic)

@@ -1,4 +1,5 @@
-"""The ledger: every write that is waiting, under way or done, across all conversations.
+"""The ledger: every write that is waiting, under way or done, across all conversations, and
+each refund that staff have rejected.
 
 Redis: a hash of entries for each target; sorted sets of automatic payments, by customer and for
 the day; and a version that each reservation raises, so that two cannot pass the same limit.
@@ -30,7 +31,7 @@ class Entry(Value):
     target: str
     customer: str
     amount: Money | None
-    state: Literal["waiting", "under_way", "done"]
+    state: Literal["waiting", "under_way", "done", "rejected"]
     digest: str = ""  # of its parameters
     automatic: bool = False
     attempts: int = 0
@@ -66,7 +67,9 @@ class Ledger:
         self._clock = clock
 
     async def entries(self, target: str) -> tuple[Entry, ...]:
-        return tuple(map(Entry.model_validate_json, await self._redis.hvals(keys.ledger(target))))
+        """What is reserved or paid."""
+        entries = map(Entry.model_validate_json, await self._redis.hvals(keys.ledger(target)))
+        return tuple(entry for entry in entries if entry.state != "rejected")
 
     async def entry(self, target: str, action_id: str) -> Entry | None:
         stored = await self._redis.hget(keys.ledger(target), action_id)
@@ -122,6 +125,13 @@ class Ledger:
                 yield "ZREMRANGEBYSCORE", key, "-inf", (now - window).timestamp()
                 yield "ZADD", key, now.timestamp(), f"{entry.id} {entry.amount}"
                 yield "EXPIRE", key, int(window.total_seconds())
+
+
+def noting_rejection(action_id: str, kind: str, target: str) -> Iterable[Command]:
+    """It holds no money and names nobody, so there is nothing to release or to forget."""
+    return _store(
+        Entry(id=action_id, kind=kind, target=target, customer="", amount=None, state="rejected")
+    )
 
 
 def _tallies(kind: str, customer: str) -> list[tuple[str, timedelta]]:

@@ -78,6 +78,7 @@ class Row(Options):
 
 
 NO_ROW = Row(name="No row covers this request or its currency", decision="needs_approval")
+AFTER_REJECTION = Row(name="Staff rejected a refund on this order", decision="needs_approval")
 
 REFUND_ROWS = (
     Row(name="Refund after 30 days", decision="deny", reason="too_late", older_than_days=30),

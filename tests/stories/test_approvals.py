@@ -57,6 +57,18 @@ async def test_a_rejection_is_told_and_frees_the_amount(world, chat, card):
     assert "I'll refund $120.00" in (await chat.say("refund all of order 1001")).shown
 
 
+async def test_a_rejection_is_not_sidestepped_by_asking_for_less(world, card):
+    await world.click(SAM, card, "reject")
+
+    await world.chat().request("refund $20 on order 1001")
+    again = world.card("approve")
+    assert world.paid == []
+    assert "Staff rejected a refund on this order" in again.shown
+
+    await world.click(SAM, again, "approve")
+    assert world.paid == [("1001", "20.00")]
+
+
 async def test_an_edit_approves_a_lower_amount_and_never_a_higher(world, chat, card):
     for typed, error in [
         ("90", "only lower"),

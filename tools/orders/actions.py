@@ -16,7 +16,7 @@ from baton.wording import Wording, clip
 from tools.orders.access import SHOP, Orders, ledger_target
 from tools.orders.balance import Balance, balance
 from tools.orders.words import LONGEST_LIST, describe, summarise
-from tools.policy import Facts, Policy, Row, first_match, total
+from tools.policy import AFTER_REJECTION, Facts, Policy, Row, first_match, total
 
 
 class OrderParams(Value):
@@ -168,6 +168,10 @@ class Refund(OrderAction[PaymentParams]):
         else:
             automatic = total(exposure.automatic, order.currency) + amount
             ruling = self._rule(self.policy.refund, order, asked_at, held.taken + amount, automatic)
+        was_rejected = any(claim.state == "rejected" for claim in exposure.claims)
+        if was_rejected and ruling.decision == "auto_approve":
+            row = AFTER_REJECTION
+            ruling = ruling.model_copy(update={"decision": row.decision, "row": row.name})
         exact = params.model_copy(
             update={"amount": amount, "currency": params.currency or order.currency}
         )
