@@ -55,6 +55,8 @@ class Proposals:
         ]
         if corrected and (corrected.kind, corrected.subject) == (proposed.kind, proposed.subject):
             said = f"{corrected.said}\n{said}"
+        elif proposed.opening:
+            said = f"{proposed.opening}\n{said}"
         proposal = Proposal(
             id=action_id,
             kind=proposed.kind,

@@ -21,6 +21,7 @@ from tools.plugins.calling import as_customer, reading
 from tools.plugins.fields import Parameter, as_stored, filled, parameters_of, reason_of
 
 LONGEST_ANSWER = 2500
+LONGEST_OPENING = 150  # which leaves room on a card for the last answer
 TEXT = TypeAdapter(str)
 _CORRECTS = re.compile(
     r"\b(?:actually|instead|meant?|make (?:it|that)|rather|not|sorry|only)\b|^no\b|改成|不是", re.I
@@ -60,7 +61,8 @@ class Forms:
     ) -> tuple[Draft, Focus]:
         intent = part.understanding.intent
         begun = focus.form if part.understanding.continues else None
-        form = await self._filled(begun or Form(intent=intent), part.text, meter)
+        form = begun or Form(intent=intent, opening=clip(part.text, LONGEST_OPENING))
+        form = await self._filled(form, part.text, meter)
         try:
             request = filled(self.plugins[intent], self._typed(form))
         except ValidationError as error:
@@ -74,9 +76,10 @@ class Forms:
             )
         params = as_stored(request)
         subject = form.subject or digest(params)
-        proposed = form.model_copy(update={"missing": None, "subject": subject})
-        draft = Draft(proposal=Proposed(kind=intent, params=params, subject=subject))
-        return draft, Focus(order_id=focus.order_id, form=proposed)
+        opening = begun.opening if begun else ""
+        proposed = Proposed(kind=intent, params=params, subject=subject, opening=opening)
+        complete = form.model_copy(update={"missing": None, "subject": subject})
+        return Draft(proposal=proposed), Focus(order_id=focus.order_id, form=complete)
 
     def _answers(self, read: Understanding, text: str, form: Form) -> bool:
         is_a_question = text.endswith(("?", "？"))

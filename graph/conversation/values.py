@@ -51,6 +51,7 @@ class Form(Value):
     """A request for one of the team's own actions or look-ups, as far as it is filled in."""
 
     intent: str
+    opening: str = ""  # the words that first asked for it
     values: dict[str, str] = {}
     missing: str | None = None  # the parameter that was asked for
     subject: str | None = None  # of its proposal, which a correction replaces
@@ -74,6 +75,7 @@ class Proposed(Value):
     params: dict[str, Any]
     subject: str  # a later request of the same kind and subject replaces a waiting one,
     additional: bool = False  # unless the customer asked for it as well
+    opening: str = ""  # the request, where this turn only completes or corrects it
 
 
 class Draft(Value):
