@@ -7,6 +7,9 @@ from langchain_core.language_models import BaseChatModel
 
 from baton.errors import SetupError
 
+# For one answer. Far more than any needs, since a reasoning model's thinking counts too.
+MOST_TOKENS = 4096
+
 
 @dataclass(frozen=True)
 class ChatModel:
@@ -22,7 +25,7 @@ def open_chat_model(setting: str, name: str | None) -> ChatModel | None:
     load_dotenv(".env", encoding="utf-8-sig")  # providers read their keys from the environment
     try:
         # Baton has its own time-out, and falls back to the local model instead of retrying.
-        return ChatModel(name, init_chat_model(name, max_retries=0))
+        return ChatModel(name, init_chat_model(name, max_retries=0, max_tokens=MOST_TOKENS))
     except ImportError as error:
         raise SetupError(
             f"{setting}: {error}\nOpenAI's and Anthropic's clients are Baton's extras, as in "

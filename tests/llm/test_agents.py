@@ -26,6 +26,8 @@ async def test_the_model_reads_looks_up_and_words_the_reply(world, model, vendor
         ("draft", "large"),
         ("draft", "large"),
     ]
+    limit = {"openai": "max_completion_tokens", "anthropic": "max_tokens"}[vendor]
+    assert {body[limit] for _, body in model.requests} == {4096}
     tokens = (await world.ticket()).tokens
     assert (tokens[f"{vendor}:small"], tokens[f"{vendor}:large"]) == (100, 200)
     assert [s for s in ("ana@example.com", "1 Main St") if s in model.sent()] == []
