@@ -7,9 +7,9 @@ from redis.asyncio import Redis
 from baton.clock import Clock
 from baton.orders import Backend
 from baton.wording import Wording
+from bot.config import Config
 from bot.llm import ChatModel
 from bot.models import Models
-from bot.settings import Config
 from graph.action.graph import ActionGraph
 from graph.action.nodes import ActionNodes
 from graph.checkpoints.choice import Saver

@@ -12,9 +12,9 @@ from pydantic import Field, ValidationError
 from baton.errors import SetupError
 from baton.orders import Backend
 from baton.wording import Wording
+from bot.channels import channel_fault
 from bot.runtime.worker import WorkerOptions
 from bot.setup.unknown_keys import explain
-from bot.setup_checks import channel_fault
 from graph.conversation.agents.monitor import Budget
 from graph.llm.model import ModelOptions
 from graph.understanding.options import UnderstandingOptions

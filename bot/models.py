@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from importlib.resources import files
 from pathlib import Path
 
+from bot.config import Config
 from bot.llm import ChatModel, open_chat_model
-from bot.settings import Config, Settings
+from bot.settings import Settings
 from graph.understanding import Interpreter
 from tools.embeddings import Embedder
 from tools.knowledge import Knowledge

@@ -9,10 +9,11 @@ from contextlib import AsyncExitStack
 import structlog
 
 from baton.clock import Clock
+from bot.config import Config
 from bot.models import Models
 from bot.runtime.private_redis import redis_address
-from bot.settings import Config, Settings
-from bot.setup_checks import Role
+from bot.settings import Settings
+from bot.settings_problems import Role
 from bot.web import health_routes, http_app, listen, serving
 from bot.wiring import wire
 

@@ -8,9 +8,8 @@ from pydantic import Field, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from baton.errors import SetupError
-from bot.config import Config as Config
+from bot.settings_problems import Role, problems_of, shop_named
 from bot.setup.unknown_variables import ENV_FILE, unread_variables
-from bot.setup_checks import Role, problems_of, shop_named
 from graph.checkpoints.choice import SaverName
 from tools.orders.shopify_settings import ShopifySettings
 from tools.orders.stripe_settings import StripeSettings

@@ -15,9 +15,11 @@ from baton.wording import Wording
 from bot.api.adapter import Api
 from bot.api.people import NO_CHANNEL, is_the_apis
 from bot.assembly import build_desk
+from bot.channels import Channels, platform_of
+from bot.config import Config
 from bot.models import Models
 from bot.runtime.accounts import AllAccounts
-from bot.runtime.adapter import Adapter, Channels, Shared
+from bot.runtime.adapter import Adapter, Shared
 from bot.runtime.connection import check_durable, connect
 from bot.runtime.drain import Drain
 from bot.runtime.inbox import Inbox
@@ -30,8 +32,7 @@ from bot.runtime.sweep import Sweep
 from bot.runtime.vitals import Vitals
 from bot.runtime.weekly import WeeklyPost
 from bot.runtime.worker import open_docket, wake, working
-from bot.settings import Config, Settings
-from bot.setup_checks import platform_of
+from bot.settings import Settings
 from bot.shops import open_shop
 from bot.slack.adapter import Slack, open_slack
 from bot.slack.socket_mode import socket_mode

@@ -22,7 +22,7 @@ import aiohttp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from baton.wording import Wording
-from bot.runtime.adapter import Channels
+from bot.channels import Channels
 from bot.slack.api import PLATFORM, write
 from bot.slack.blocks import Drawing, modal
 from bot.slack.directory import Directory, person_id

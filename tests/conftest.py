@@ -1,5 +1,6 @@
 import logging
 import os
+from datetime import timedelta
 
 import pytest
 import redis
@@ -26,6 +27,11 @@ def none_of_the_developers_settings(monkeypatch):
             ("BATON_", "SLACK_", "TEAMS_", "SHOPIFY_", "STRIPE_", "LLM_")
         ) or name in ("REDIS_URL", "PORT"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def quick_sweeps(monkeypatch):
+    monkeypatch.setattr(worker, "SWEEP_EVERY", timedelta(milliseconds=20))
 
 
 @pytest.fixture(scope="session")
@@ -78,8 +84,7 @@ def first_start():
 
 
 @pytest.fixture
-async def world(redis_url, models, saver, first_start, monkeypatch):
-    monkeypatch.setattr(worker, "SWEEP_EVERY", worker.SWEEP_EVERY / 25)
+async def world(redis_url, models, saver, first_start):
     async with World(redis_url, models, saver).open() as world:
         await world.start(**first_start)
         yield world

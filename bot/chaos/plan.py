@@ -16,7 +16,7 @@ from bot.chaos.faults import FAULTS, AnyFault, Blow, platform_of
 from bot.chaos.records import PLATFORMS, Platform
 from bot.chaos.stories import IN_A_CHAT, SLOW, WEIGHTS, Story
 from bot.chaos.timing import Timers
-from bot.setup_checks import how_to_install
+from bot.settings_problems import how_to_install
 
 T = TypeVar("T")
 NEEDS_THE_EXTRA = f"Teams needs Baton's teams extra. {how_to_install('teams')}"

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from baton.errors import SetupError
+from bot.cli.running import exit_on_setup_error
 
 commands = typer.Typer()
 
@@ -18,9 +18,6 @@ def fetch_model(
     from tools.embeddings import save_model
 
     # Not through `run_command`: the machine that fetches needs no settings.
-    try:
+    with exit_on_setup_error():
         save_model(folder)
-    except SetupError as error:
-        typer.echo(error, err=True)
-        raise SystemExit(1) from None
     print(f"The model is in {folder}. Set BATON_MODEL_DIR to that folder, or to a copy of it.")

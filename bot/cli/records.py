@@ -1,14 +1,11 @@
 """The commands that read the records, and the one that erases."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from bot.cli.running import AsJson, Days, InDemo, Since, Until, run_command
-
-if TYPE_CHECKING:
-    pass
 
 commands = typer.Typer()
 exports = typer.Typer(help="Print records as JSON Lines.", no_args_is_help=True)

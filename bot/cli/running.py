@@ -9,8 +9,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from baton.errors import SetupError
-
 if TYPE_CHECKING:
     from bot.settings import Settings
 
@@ -42,6 +40,8 @@ def run_command(
 
 @contextmanager
 def exit_on_setup_error() -> Iterator[None]:
+    from baton.errors import SetupError
+
     try:
         yield
     except* SetupError as errors:

@@ -3,15 +3,11 @@
 import random
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from baton.errors import SetupError
 from bot.cli.running import run_command
-
-if TYPE_CHECKING:
-    pass
 
 commands = typer.Typer()
 
@@ -57,6 +53,7 @@ def chaos(
     keep: Annotated[bool, typer.Option("--keep", help="Keep the logs of a clean run too.")] = False,
 ) -> None:
     """Kill, pause and mislead a Baton of its own, and check that every promise holds."""
+    from baton.errors import SetupError
     from bot.chaos.command import run_chaos
     from bot.chaos.faults import FAULTS
     from bot.chaos.plan import Plan, chosen, installed

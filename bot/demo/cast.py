@@ -28,7 +28,7 @@ FOR_STAFF = (
 NOTES = {
     ANA.id: "Has four orders, 1001 to 1004.",
     BEN.id: "Has one order on its way, and an old one.",
-    GUEST.id: "A Slack Connect guest with no address. Staff can link her to ben@example.com.",
+    GUEST.id: "A Slack Connect guest with no e-mail. Staff can link her to ben@example.com.",
 }
 SUGGESTIONS = {
     ANA.id: (

@@ -6,6 +6,7 @@ import webbrowser
 from contextlib import AsyncExitStack
 
 from baton.clock import Clock
+from bot.config import Config
 from bot.demo.backstage import DemoBackstage
 from bot.demo.cast import demo_settings
 from bot.demo.clock import SharedClock
@@ -16,7 +17,7 @@ from bot.runtime.connection import connect
 from bot.runtime.private_redis import private_redis
 from bot.sandbox import SlackSandbox
 from bot.sandbox.page import page_router
-from bot.settings import Config, Settings
+from bot.settings import Settings
 from bot.web import health_routes, http_app, listen, serving
 from bot.wiring import wire
 from tools.orders.sample import SampleShop

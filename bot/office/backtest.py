@@ -4,10 +4,11 @@ import sys
 from pathlib import Path
 
 from baton.errors import SetupError
+from bot.config import Config
 from bot.office.dates import Dates
 from bot.office.stored import now, stored
 from bot.office.terminal import print_sections
-from bot.settings import Config, Settings
+from bot.settings import Settings
 from handover.figures import figures
 from handover.reports.backtest import backtest
 from handover.reports.backtest_sections import sections, title

@@ -5,10 +5,11 @@ import sys
 from collections.abc import Iterator
 
 from baton.wording import clip
+from bot.config import Config
 from bot.office.dates import Dates
 from bot.office.files import TicketFile, every_file
 from bot.office.stored import now, stored
-from bot.settings import Config, Settings
+from bot.settings import Settings
 from handover.cards import QUOTED
 
 SAID = ("customer", "bot", "staff", "note")

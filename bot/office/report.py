@@ -5,11 +5,12 @@ from functools import cache
 from pathlib import Path
 
 from baton.errors import SetupError
+from bot.config import Config
 from bot.office.dates import Dates
 from bot.office.gathering import gather
 from bot.office.stored import now, stored
 from bot.office.terminal import print_sections
-from bot.settings import Config, Settings
+from bot.settings import Settings
 from handover.figures import KEPT
 from handover.reports.formats import as_csv, as_json
 from handover.reports.page import as_html

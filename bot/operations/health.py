@@ -9,10 +9,11 @@ from time import monotonic, time
 from redis import exceptions
 
 from baton import keys
+from baton.wording import counted
 from bot.operations.readings import Readings, read
 from bot.runtime.worker import untaken_since
 from bot.wiring import Baton
-from handover.reports.words import counted, duration
+from handover.reports.words import duration
 
 PATIENCE = timedelta(seconds=1.5)  # for Redis
 STUCK_AFTER = timedelta(minutes=1)

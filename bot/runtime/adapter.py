@@ -38,19 +38,6 @@ class Shared:
     vitals: Vitals = field(default_factory=Vitals)
 
 
-@dataclass(frozen=True)
-class Channels:
-    """Those of one platform."""
-
-    staff: tuple[str, ...]
-    support: tuple[str, ...]
-    main: str  # the desk's main staff channel, which may be another platform's
-
-    def setting_of(self, staff_channel: str) -> str:
-        is_main = staff_channel == self.main
-        return "BATON_STAFF_CHANNEL" if is_main else f"baton.toml: routes: {staff_channel}"
-
-
 class Adapter(Protocol):
     @property
     def directory(self) -> Directory: ...

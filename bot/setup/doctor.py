@@ -10,18 +10,18 @@ from importlib.util import find_spec
 import typer
 
 from baton.errors import SetupError
-from bot.runtime.adapter import Channels
+from baton.wording import counted
+from bot.channels import Channels, channels_on
 from bot.settings import Settings
-from bot.setup.checks.channels import channels_on
+from bot.settings_problems import shop_problems
 from bot.setup.checks.files import Tables, check_plugins, check_policy, check_variables
 from bot.setup.checks.models import check_knowledge, check_llm, check_local_model
 from bot.setup.checks.shop import check_shop
 from bot.setup.checks.slack import check_slack
 from bot.setup.checks.storage import check_redis, client_for, no_server
-from bot.setup.findings import Finding, Findings, collect, counted, skipped
+from bot.setup.findings import Finding, Findings, collect, skipped
 from bot.setup.secrecy import without_secrets
 from bot.setup.unknown_variables import env_file_lines
-from bot.setup_checks import shop_problems
 from handover.reports.words import printable
 
 COLOURS = {"ok": "green", "warning": "yellow", "FAILED": "red", "skipped": "bright_black"}

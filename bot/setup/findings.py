@@ -38,10 +38,6 @@ def skipped(text: str) -> Finding:
     return Finding("skipped", text)
 
 
-def counted(number: int, thing: str) -> str:
-    return f"{number} {thing}{'' if number == 1 else 's'}"
-
-
 async def collect(check: Findings, fix: str) -> list[Finding]:
     """`fix` is for a fault that names none of its own."""
     found = []

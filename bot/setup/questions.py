@@ -8,7 +8,7 @@ from zoneinfo import available_timezones
 
 import typer
 
-from bot.setup_checks import shop_named
+from bot.settings_problems import shop_named
 
 T = TypeVar("T")
 PLATFORMS = ("slack", "teams", "api")

@@ -9,7 +9,8 @@ from fastapi import APIRouter
 from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
-from bot.runtime.adapter import Channels, Shared
+from bot.channels import Channels
+from bot.runtime.adapter import Shared
 from bot.settings import Settings
 from bot.slack.api import TIMEOUT_SECONDS, web_client
 from bot.slack.blocks import Drawing

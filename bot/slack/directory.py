@@ -1,11 +1,9 @@
 """Who people are. Staff are the members of the staff channels who belong to our own workspace."""
 
-import asyncio
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import timedelta
-from time import monotonic
 from typing import Self
 
 import structlog
@@ -15,14 +13,13 @@ from slack_sdk.web.async_client import AsyncWebClient
 from baton.errors import NotFound, Refused, SetupError, Unavailable
 from baton.people import Person
 from baton.wording import clip
-from bot.runtime.adapter import Channels
+from bot.channels import Channels
 from bot.runtime.platform import Misconfigured, Unreachable, finding_whom_to_alert
+from bot.runtime.roster import PROFILE_SECONDS, RosterRefresh
 from bot.slack.api import PLATFORM, Json, read
 from handover.places import Place
 
 log = structlog.get_logger()
-PROFILE_SECONDS = 60
-STAFF_SECONDS = 30
 NAMES_SECONDS = 3600
 INVITE = (
     "Use the id from the foot of the channel's details, and invite the app to the channel with "
@@ -66,8 +63,7 @@ class Directory:
         self._names: TTLCache[str, str] = TTLCache(10_000, NAMES_SECONDS)
         self._profiles: TTLCache[str, Json] = TTLCache(10_000, PROFILE_SECONDS)
         self._staff: dict[str, set[str]] = {}  # by channel
-        self._staff_read_at = float("-inf")
-        self._reading_staff = asyncio.Lock()
+        self._refresh = RosterRefresh(self._read_staff)
 
     @classmethod
     async def open(cls, client: AsyncWebClient, channels: Channels) -> Self:
@@ -172,16 +168,10 @@ class Directory:
         return at_home and not user.get("is_stranger")
 
     async def _everyone_on_staff(self, fresh: bool) -> set[str]:
-        no_older_than = monotonic() - (0 if fresh else STAFF_SECONDS)
-        if self._staff_read_at < no_older_than:
-            async with self._reading_staff:
-                if self._staff_read_at < no_older_than:
-                    began = monotonic()
-                    await self._read_staff(fresh)
-                    self._staff_read_at = began
+        await self._refresh(fresh)
         return set().union(*self._staff.values())
 
-    async def _read_staff(self, fresh: bool) -> None:
+    async def _read_staff(self, fresh: bool) -> bool:
         for channel in self._staff_channels:
             try:
                 self._staff[channel] = await members_of(self._client, channel)
@@ -190,6 +180,7 @@ class Directory:
             except Unavailable:
                 if fresh:
                     raise
+        return True
 
     async def _check_staff_channel(self, channel: str, setting: str) -> None:
         try:

@@ -8,9 +8,9 @@ import structlog
 from fastapi import APIRouter
 from redis.asyncio import Redis
 
-from bot.runtime.adapter import Channels, Shared
+from bot.channels import FIND_IN_TEAMS, Channels
+from bot.runtime.adapter import Shared
 from bot.settings import Settings
-from bot.setup_checks import FIND_IN_TEAMS
 from bot.teams.book import Book
 from bot.teams.clicks import Clicks
 from bot.teams.connector import TIMEOUT_SECONDS, Connector

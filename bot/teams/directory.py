@@ -1,9 +1,7 @@
 """Who people are. Staff are the staff channels' members who are no guests of our tenants."""
 
-import asyncio
 from collections.abc import Iterable
 from datetime import timedelta
-from time import monotonic
 from urllib.parse import quote
 
 from cachetools import TTLCache
@@ -13,13 +11,11 @@ from baton.people import Person
 from baton.text import storable
 from baton.wording import clip
 from bot.runtime.platform import Unreachable, finding_whom_to_alert
+from bot.runtime.roster import PROFILE_SECONDS, RosterRefresh
 from bot.teams.activity import person_id
 from bot.teams.connector import Connector
 from bot.teams.sdk import TeamsChannelAccount as Member
 from handover.places import Place
-
-PROFILE_SECONDS = 60
-STAFF_SECONDS = 30
 
 
 class Directory:
@@ -30,8 +26,7 @@ class Directory:
         self._tenants = set(tenants)
         self._profiles: TTLCache[str, Member] = TTLCache(10_000, PROFILE_SECONDS)
         self._staff: dict[str, dict[str, Member]] = {channel: {} for channel in staff_channels}
-        self._staff_read_at = float("-inf")
-        self._reading_staff = asyncio.Lock()
+        self._refresh = RosterRefresh(self._read_staff)
 
     async def person(self, person_id: str, *, fresh: bool = False) -> Person:
         on_staff = (await self.staff(fresh=fresh)).get(person_id)
@@ -75,18 +70,13 @@ class Directory:
         return list({member.id: member for member in found if member.id}.values())
 
     async def staff(self, *, fresh: bool = False) -> dict[str, Member]:
-        no_older_than = monotonic() - (0 if fresh else STAFF_SECONDS)
-        if self._staff_read_at < no_older_than:
-            async with self._reading_staff:
-                if self._staff_read_at < no_older_than:
-                    await self._read_staff(fresh)
+        await self._refresh(fresh)
         return {id: member for members in self._staff.values() for id, member in members.items()}
 
-    async def _read_staff(self, fresh: bool) -> None:
-        began = monotonic()
+    async def _read_staff(self, fresh: bool) -> bool:
         for channel in self._staff:
             if (chat := await self._book.chat(channel)) is None:
-                return  # nobody has written from Teams yet
+                return False  # nobody has written from Teams yet
             try:
                 roster = await self._connector.roster(chat, channel)
             except (Unreachable, Refused):
@@ -100,7 +90,7 @@ class Directory:
                 for member in roster
                 if member.aad_object_id and self.belongs(member)
             }
-        self._staff_read_at = began
+        return True
 
     async def _member(self, person_id: str) -> Member:
         if (member := self._profiles.get(person_id)) is not None:

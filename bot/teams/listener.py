@@ -9,7 +9,7 @@ from fastapi.responses import JSONResponse
 from redis.exceptions import RedisError
 
 from baton.errors import BatonError, Unavailable
-from bot.runtime.adapter import Channels
+from bot.channels import Channels
 from bot.runtime.problems import Problems
 from bot.runtime.requests import LARGEST_EVENT, body_within
 from bot.teams.activity import Activity, Json

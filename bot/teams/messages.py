@@ -4,7 +4,8 @@ import re
 from dataclasses import dataclass
 from hashlib import sha256
 
-from bot.runtime.adapter import Channels, Shared
+from bot.channels import Channels
+from bot.runtime.adapter import Shared
 from bot.runtime.platform import alias
 from bot.teams.activity import Activity
 from bot.teams.directory import Directory

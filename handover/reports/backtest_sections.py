@@ -3,10 +3,11 @@
 from collections import defaultdict
 
 from baton.actions import Decision
+from baton.wording import counted
 from handover.reports.amounts import added
 from handover.reports.backtest import Backtest, Compared, Moved
 from handover.reports.sections import Line, Section
-from handover.reports.words import counted, span
+from handover.reports.words import span
 
 LISTED = 20
 DECISIONS: dict[Decision, str] = {

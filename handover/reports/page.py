@@ -60,8 +60,8 @@ def _column(days: list[Day]) -> Column:
 def _headlines(report: Report) -> dict[str, str]:
     resolved, ratings = report.resolved, report.ratings
     return {
-        "tickets opened": f"{report.volume.opened:,}",
-        "resolved by the bot, and confirmed": share(resolved.bot_confirmed, resolved.requests),
-        "deadlines breached": f"{report.breaches:,}",
-        "of ratings good": share(ratings.good, ratings.count),
+        "Tickets opened": f"{report.volume.opened:,}",
+        "Resolved by the bot, and confirmed": share(resolved.bot_confirmed, resolved.requests),
+        "Deadlines breached": f"{report.breaches:,}",
+        "Good ratings": share(ratings.good, ratings.count),
     }

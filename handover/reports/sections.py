@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from baton.wording import Wording
+from baton.wording import Wording, counted
 from handover.reports.report import Report, Scores, Times
-from handover.reports.words import cost, counted, duration, label, share, span
+from handover.reports.words import cost, duration, label, share, span
 
 LISTED = 10
 

@@ -35,10 +35,6 @@ def cost(amount: Decimal, currency: str) -> str:
     return f"{amount:,.{places}f} {currency}"
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def label(say: Wording, table: str, name: str) -> str:
     key = f"{table}.{name}"
     return say.to_staff(key) if say.has(key) else name.replace("_", " ").capitalize()

@@ -3,7 +3,7 @@
 import pytest
 
 from baton.errors import SetupError
-from bot.settings import Config
+from bot.config import Config
 
 
 @pytest.mark.parametrize(

@@ -2,13 +2,17 @@
 
 import asyncio
 import json
-from dataclasses import dataclass, field
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field, replace
 
 from fastapi import APIRouter, Request
 from fastapi.responses import JSONResponse
 
+from bot.llm import open_chat_model
 from bot.sandbox import Delay, ServerError
+from bot.web import http_app
 from graph.llm import prompts
+from tests.sandbox.serving import serve
 
 JOBS = {
     job: getattr(prompts, job.upper())[:40] for job in ("read", "fill", "rephrase", "summarise")
@@ -100,3 +104,17 @@ class Provider:
             "stop_reason": "tool_use" if isinstance(answer, Use) else "end_turn",
             "usage": {"input_tokens": 90, "output_tokens": 10},
         }
+
+
+@asynccontextmanager
+async def scripted_model(world, monkeypatch, vendor="openai"):
+    """Start Baton again, with a real provider's client that talks to a scripted model."""
+    provider = Provider()
+    async with serve(http_app(provider.router)) as url:
+        monkeypatch.setenv(f"{vendor.upper()}_API_KEY", "not-a-key")
+        monkeypatch.setenv("OPENAI_BASE_URL", f"{url}/v1")
+        monkeypatch.setenv("ANTHROPIC_BASE_URL", url)
+        chat, light = (open_chat_model("", f"{vendor}:{size}") for size in ("large", "small"))
+        world.models = replace(world.models, chat=chat, light_chat=light)
+        await world.start()
+        yield provider

@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 from bot.config import Config
-from bot.runtime import worker
 from graph.understanding import Interpreter
 from tests.platforms.desk import Desk
 from tools.knowledge import Knowledge
@@ -75,8 +74,7 @@ def platforms():
 
 
 @pytest.fixture
-async def desk(platforms, redis_url, models, monkeypatch):
-    monkeypatch.setattr(worker, "SWEEP_EVERY", worker.SWEEP_EVERY / 25)
+async def desk(platforms, redis_url, models):
     async with OwnDesk(redis_url, models, *platforms.split("+")).open() as desk:
         yield desk
 

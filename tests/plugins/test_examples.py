@@ -1,14 +1,10 @@
 """The two shipped examples, from the platform's payload to the team's own system."""
 
 import asyncio
-from dataclasses import replace
 
 import pytest
 
-from bot.llm import open_chat_model
-from bot.web import http_app
-from tests.llm.provider import Provider
-from tests.sandbox.serving import serve
+from tests.llm.provider import scripted_model
 from tests.support.office import ANA, GUEST, PRIYA, SAM
 
 EMAIL = "ana@example.com"
@@ -104,6 +100,7 @@ async def test_an_it_desk_with_no_shop_offers_and_does_only_its_own_work(it_desk
     await chat.request("to refund <!channel> {app}")
     card = it_desk.card("approve")
     assert "to refund <!channel> {app}" in card.shown
+    assert "I need access to an app" in card.shown
     await chat.say("I also need access to Miro")
     assert "You now have Miro" in (await chat.request("workshops")).shown
     await it_desk.click(SAM, card, "approve")
@@ -118,14 +115,8 @@ async def test_an_it_desk_with_no_shop_offers_and_does_only_its_own_work(it_desk
 async def test_an_llm_understands_what_the_local_model_cannot_but_invents_no_text(
     it_desk, monkeypatch, tmp_path
 ):
-    model = Provider()
     monkeypatch.chdir(tmp_path)
-    async with serve(http_app(model.router)) as url:
-        monkeypatch.setenv("OPENAI_API_KEY", "not-a-key")
-        monkeypatch.setenv("OPENAI_BASE_URL", f"{url}/v1")
-        llm = open_chat_model("", "openai:small")
-        it_desk.models = replace(it_desk.models, chat=llm, light_chat=llm)
-        await it_desk.start()
+    async with scripted_model(it_desk, monkeypatch) as model:
         text = "hook me up with the whiteboard thing for Monday's retro"
 
         model.reads("request_access")

@@ -12,8 +12,9 @@ import bot.slack
 from baton.clock import Clock
 from baton.errors import SetupError
 from baton.wording import Wording
+from bot.config import Config
 from bot.runtime.private_redis import private_redis
-from bot.settings import Config, Settings
+from bot.settings import Settings
 from bot.wiring import wire
 from tests.support.process import run_baton
 from tests.support.redis_server import RedisServer

@@ -33,22 +33,3 @@ async def skip(world, **duration):
 
 def lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
-
-
-async def dump(redis):
-    """Every key and value in Redis, as text."""
-    reads = {
-        b"string": ("GET",),
-        b"hash": ("HGETALL",),
-        b"list": ("LRANGE", 0, -1),
-        b"set": ("SMEMBERS",),
-        b"zset": ("ZRANGE", 0, -1),
-        b"stream": ("XRANGE", "-", "+"),
-        b"ReJSON-RL": ("JSON.GET",),
-    }
-    found = {}
-    for key in await redis.keys():
-        if (kind := await redis.type(key)) != b"none":
-            command, *more = reads[kind]
-            found[key.decode()] = repr(await redis.execute_command(command, key, *more))
-    return found

@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.reports.acts import dump, paid_automatically, paid_on_approval, skip
+from tests.reports.acts import paid_automatically, paid_on_approval, skip
 from tests.support.office import BEN
+from tests.support.redis_server import dump
 
 GENEROUS = """
 [policy]

@@ -20,8 +20,9 @@ from handover.places import Place
 from handover.store import saving
 from handover.ticket import Ticket
 from tests.api.conftest import TOKENS, Caller
-from tests.reports.acts import dump, fill_in, lines, paid_automatically, paid_on_approval, skip
+from tests.reports.acts import fill_in, lines, paid_automatically, paid_on_approval, skip
 from tests.support.office import ANA, BEN, GUEST, SAM, STAFF
+from tests.support.redis_server import dump
 from tests.support.waiting import eventually
 
 HER = Person(id=f"slack:{ANA}", name="Ana Silva", email="ana@example.com")

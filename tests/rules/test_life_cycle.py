@@ -16,7 +16,6 @@ from hypothesis.stateful import (
     run_state_machine_as_test,
 )
 
-from bot.runtime import worker
 from tests.support.office import ANA, BEN, PRIYA, SAM
 from tests.support.world import World
 from tools.ledger import Ledger
@@ -132,8 +131,7 @@ class Desk(RuleBasedStateMachine):
 
 
 @pytest.mark.timeout(180)
-def test_the_ledger_and_the_tickets_keep_their_rules(redis_url, models, monkeypatch):
-    monkeypatch.setattr(worker, "SWEEP_EVERY", worker.SWEEP_EVERY / 25)
+def test_the_ledger_and_the_tickets_keep_their_rules(redis_url, models):
     options = settings(
         max_examples=12,
         stateful_step_count=25,

@@ -6,12 +6,14 @@ from datetime import timedelta
 
 from baton import keys
 from baton.clock import Clock
+from bot.config import Config
 from bot.sandbox import ServerError
-from bot.settings import Config, Settings
+from bot.settings import Settings
 from bot.web import health_routes, http_app
 from bot.wiring import wire
 from tests.sandbox.serving import serve
 from tests.support.office import ANA, SAM, SUPPORT, Office
+from tests.support.redis_server import dump
 from tests.support.waiting import eventually
 
 # The weekly post would make what staff see depend on the day of the run.
@@ -165,14 +167,7 @@ class World(Office):
         return await self.slack.command(user, SUPPORT, "/ticket-status", text)
 
     async def stored(self):
-        """Every string, list and hash in Redis, as one text."""
-        read = {b"string": ("GET",), b"list": ("LRANGE", 0, -1), b"hash": ("HVALS",)}
-        read[b"ReJSON-RL"] = ("JSON.GET",)
-        values = []
-        for key in await self.redis.keys():
-            if command := read.get(await self.redis.type(key)):
-                values.append(await self.redis.execute_command(command[0], key, *command[1:]))
-        return str(values)
+        return str(await dump(self.redis))
 
     async def ticket(self, ticket_id="T-1001"):
         return await self.baton.tickets.get(ticket_id)

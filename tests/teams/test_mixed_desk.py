@@ -2,7 +2,6 @@
 
 import pytest
 
-from bot.runtime import worker
 from bot.runtime.platform import Misconfigured
 from bot.sandbox import ApiError, ServerError
 from tests.platforms.desk import Desk
@@ -10,8 +9,7 @@ from tests.support.office import ANA, BEN, SAM
 
 
 @pytest.fixture
-async def desk(platforms, redis_url, models, monkeypatch):
-    monkeypatch.setattr(worker, "SWEEP_EVERY", worker.SWEEP_EVERY / 25)
+async def desk(platforms, redis_url, models):
     async with Desk(redis_url, models, *platforms).open() as desk:
         await desk.begin({"desk": {"round_robin": True}})
         yield desk

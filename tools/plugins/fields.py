@@ -18,7 +18,6 @@ class Parameter:
     label: str
     question: str
     form: Form
-    required: bool
     choices: tuple[str | int, ...] = ()
     pattern: re.Pattern[str] | None = None  # finds a value inside a sentence
 
@@ -51,7 +50,6 @@ def parameters_of(model: type[BaseModel]) -> tuple[Parameter, ...]:
                 label=field.title or name.replace("_", " ").capitalize(),
                 question=field.description or "",
                 form=form,
-                required=field.is_required(),
                 choices=tuple(own.get("enum") or ([own["const"]] if "const" in own else ())),
                 pattern=_inside_a_sentence(own["pattern"]) if form == "pattern" else None,
             )

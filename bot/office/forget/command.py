@@ -9,6 +9,7 @@ from redis.asyncio import Redis
 from redis.exceptions import ResponseError
 
 from baton.errors import SetupError
+from baton.wording import counted
 from bot.office.files import TicketFile, read_files
 from bot.office.forget.conversations import Eraser, check_settled, delete_checkpoints
 from bot.office.forget.indexes import clearing
@@ -16,7 +17,7 @@ from bot.office.forget.search import Found, identify, search
 from bot.office.forget.subject import Subject
 from bot.office.stored import stored
 from bot.settings import Settings
-from handover.reports.words import counted, printable
+from handover.reports.words import printable
 from tools.fence import Command
 
 OUT_OF_REACH = """\

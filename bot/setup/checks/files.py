@@ -8,9 +8,9 @@ from baton.errors import SetupError
 from baton.plugins import Action
 from bot.config import CONFIG_FILE, Config, WrongTables
 from bot.settings import Settings
+from bot.settings_problems import problems_of
 from bot.setup.findings import Findings, failure, in_background, ok, warning
 from bot.setup.unknown_variables import ENV_FILE, env_file_lines, unread_variables
-from bot.setup_checks import problems_of
 from tools.plugins.loading import defines
 
 # Of each platform, the variable without which Baton takes it to be off.

@@ -7,9 +7,10 @@ from huggingface_hub import try_to_load_from_cache
 from platformdirs import user_cache_path
 
 from baton.errors import SetupError
+from baton.wording import counted
 from bot.llm import open_chat_model
 from bot.settings import Settings
-from bot.setup.findings import Finding, Findings, counted, failure, in_background, ok, warning
+from bot.setup.findings import Finding, Findings, failure, in_background, ok, warning
 from tools.embeddings import MODEL, WEIGHTS, Embedder
 from tools.knowledge.files import read_articles
 

@@ -7,10 +7,11 @@ from babel.numbers import is_currency
 
 from baton.clock import Clock
 from baton.orders import Backend, Order
+from baton.wording import counted
 from bot.config import Config
 from bot.settings import Settings
 from bot.setup.checks.storage import no_server
-from bot.setup.findings import Finding, Findings, counted, failure, ok, skipped, warning
+from bot.setup.findings import Finding, Findings, failure, ok, skipped, warning
 from bot.shops import open_shop
 
 MUST_AGREE = ("status", "currency", "total", "refunded")

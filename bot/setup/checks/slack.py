@@ -6,11 +6,11 @@ import aiohttp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from baton.errors import BatonError, Refused, SetupError, Unavailable
-from bot.runtime.adapter import Channels
+from baton.wording import counted
+from bot.channels import Channels
 from bot.runtime.platform import Misconfigured, Unreachable
 from bot.settings import Settings
-from bot.setup.checks.channels import with_settings
-from bot.setup.findings import Finding, Findings, counted, failure, ok, skipped, warning
+from bot.setup.findings import Finding, Findings, failure, ok, skipped, warning
 from bot.slack.api import TIMEOUT_SECONDS, Json, read, web_client
 from bot.slack.directory import INVITE, members_of
 from bot.slack.manifest import SCOPES
@@ -36,7 +36,7 @@ async def check_slack(settings: Settings, channels: Channels) -> Findings:
         yield ok(f"SLACK_BOT_TOKEN is that of @{own['user']} in {own['team']}.")
         yield await _way_in(client, settings)
         yield _scopes({name.lower(): value for name, value in own.headers.items()})
-        for setting, channel in with_settings(channels):
+        for setting, channel in channels.with_settings():
             try:
                 async for finding in _channel(client, setting, channel, channel in channels.staff):
                     yield finding

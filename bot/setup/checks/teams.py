@@ -7,12 +7,11 @@ from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
 from baton.errors import BatonError
-from bot.runtime.adapter import Channels
+from baton.wording import counted
+from bot.channels import FIND_IN_TEAMS, Channels
 from bot.runtime.platform import Misconfigured, Unreachable
 from bot.settings import Settings
-from bot.setup.checks.channels import with_settings
-from bot.setup.findings import Finding, Findings, counted, failure, ok, skipped, warning
-from bot.setup_checks import FIND_IN_TEAMS
+from bot.setup.findings import Finding, Findings, failure, ok, skipped, warning
 from bot.teams.adapter import Teams, open_teams
 from bot.teams.book import Chat
 from bot.teams.connector import TIMEOUT_SECONDS
@@ -26,7 +25,7 @@ async def check_teams(settings: Settings, channels: Channels, redis: Redis) -> F
         await teams.connector.token()
         yield ok("Microsoft accepts TEAMS_CLIENT_ID and TEAMS_CLIENT_SECRET.")
         customers: dict[str, set[str]] = {}
-        for setting, channel in with_settings(channels):
+        for setting, channel in channels.with_settings():
             name = f"{setting}: {channel}"
             if (chat := await _chat(teams, channel)) is None:
                 yield skipped(

@@ -5,17 +5,12 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Literal
 
+from bot.channels import channel_fault, how_to_find
+
 if TYPE_CHECKING:
     from bot.settings import Settings
 
 Role = Literal["run", "web", "worker"]
-_SLACK_CHANNEL = re.compile(r"[A-Z][A-Z0-9_]+")
-_TEAMS_CHANNEL = re.compile(r"[\w:@.=-]+")
-FIND_IN_SLACK = "Use the id, such as C0123ABCDE, from the foot of the channel's details in Slack."
-FIND_IN_TEAMS = (
-    "Use the id, such as 19:abc@thread.tacv2. It is in the channel's link, after /channel/, "
-    "with %3A for : and %40 for @."
-)
 
 
 def shop_named(typed: str) -> str:
@@ -35,18 +30,6 @@ def how_to_install(extra: str) -> str:
         f"In Baton's checkout, run `uv sync --inexact --extra {extra}` or "
         f"`pip install '.[{extra}]'`."
     )
-
-
-def platform_of(channel: str) -> str:
-    return "slack" if _SLACK_CHANNEL.fullmatch(channel) else "teams"
-
-
-def channel_fault(settings: "Settings", channel: str) -> str | None:
-    if platform_of(channel) == "slack":
-        return None if settings.has_slack else "is Slack's, and SLACK_BOT_TOKEN is not set."
-    if settings.has_teams and _TEAMS_CHANNEL.fullmatch(channel):
-        return None
-    return f"is no id. {_how_to_find(settings)}"
 
 
 def problems_of(settings: "Settings", role: Role) -> Iterator[str]:
@@ -114,7 +97,7 @@ def _of_channels(settings: "Settings") -> Iterator[str]:
         yield f'BATON_STAFF_CHANNEL: "{staff}" {fault}'
     elif not staff and (settings.has_slack or settings.has_teams):
         yield (
-            f"BATON_STAFF_CHANNEL must name the channel for staff's cards. {_how_to_find(settings)}"
+            f"BATON_STAFF_CHANNEL must name the channel for staff's cards. {how_to_find(settings)}"
         )
     elif not staff and not settings.baton_api_staff_token:
         yield (
@@ -129,7 +112,3 @@ def _of_channels(settings: "Settings") -> Iterator[str]:
             "BATON_STAFF_CHANNEL is also in BATON_SUPPORT_CHANNELS, so customers would be "
             "staff. Give staff a private channel of their own."
         )
-
-
-def _how_to_find(settings: "Settings") -> str:
-    return FIND_IN_TEAMS if settings.has_teams and not settings.has_slack else FIND_IN_SLACK
