@@ -90,7 +90,7 @@ function drawOrders() {
   redraw(byId("orders"), orders, () =>
     orders.map(({ id, customer: owner, items, status, total, refunded }) =>
       el("li", { "data-order": id },
-        el("span", { title: items }, el("b", {}, id), " ", items),
+        el("span", { title: items }, el("b", {}, id), " · ", items),
         el("span", {}, total),
         el("small", {}, `${owner} · ${status}`),
         /[1-9]/.test(refunded) && el("small", { class: "refunded" }, `${refunded} back`))));

@@ -1,4 +1,4 @@
-// Small helpers for building the page. Strings only ever become text nodes.
+// Builds the page’s elements. Strings only ever become text nodes.
 
 export function el(tag, attributes = {}, ...children) {
   const node = document.createElement(tag);
