@@ -29,7 +29,7 @@ def open_chat_model(setting: str, name: str | None) -> ChatModel | None:
     except ImportError as error:
         raise SetupError(
             f"{setting}: {error}\nOpenAI's and Anthropic's clients are Baton's extras, as in "
-            "`uv sync --extra openai`."
+            "`uv sync --inexact --extra openai`."
         ) from None
     except Exception as error:  # each provider has its own
         raise SetupError(

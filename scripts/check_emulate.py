@@ -1,4 +1,4 @@
-"""Try each Slack call that Baton makes against `emulate`, a stand-in that none of us wrote.
+"""Try each Slack call that Baton makes against `emulate`, a third party's stand-in.
 
 Needs Node 24 on PATH. Run `python scripts/check_emulate.py`; it stops at the first failure.
 The emulator enforces the manifest's scopes, but no Block Kit rule, and it has no clicks.

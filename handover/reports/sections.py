@@ -134,7 +134,7 @@ def _money(report: Report) -> Section:
         for currency, p in report.money_paid.items()
     ]
     payments = sum(paid.payments for paid in report.money_paid.values())
-    note = f"{counted(payments, 'payment')}, each with a receipt." if lines else "None."
+    note = f"{counted(payments, 'payment')} with a receipt." if lines else "None."
     return Section("Money paid", ("", "Automatic", "Approved", "By staff", "Total"), lines, note)
 
 

@@ -16,7 +16,7 @@ class StripeSettings(BaseModel):
         if find_spec("stripe") is None:
             problems.append(
                 "BATON_ORDERS=stripe needs Stripe's library. Install Baton again with its "
-                "`stripe` extra: in a checkout, `uv sync --extra stripe`."
+                "`stripe` extra: in a checkout, `uv sync --inexact --extra stripe`."
             )
         key = self.stripe_api_key.get_secret_value()
         if not (key.startswith(("rk_", "sk_")) and key.isascii() and key.isidentifier()):
