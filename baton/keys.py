@@ -6,10 +6,10 @@ PREFIX = "baton"
 
 FORMAT = f"{PREFIX}:format"
 SAVER = f"{PREFIX}:saver"
-DOCKET = f"{PREFIX}:docket"
+WAKE_UPS = f"{PREFIX}:wake-ups"
 WORK = f"{PREFIX}:work"
 TIMERS = f"{PREFIX}:timers"
-WORKERS = f"{DOCKET}:workers"  # Docket's own, of heartbeats
+WORKERS = f"{PREFIX}:workers"
 INBOXES = f"{PREFIX}:inboxes"
 OUTBOXES = f"{PREFIX}:outboxes"
 APPROVALS = f"{PREFIX}:approvals"
@@ -41,6 +41,10 @@ SEARCH_WRITES = f"{PREFIX}:search-write"
 
 def conversation(conversation_id: str) -> str:
     return f"{PREFIX}:conversation:{conversation_id}"
+
+
+def lease(conversation_id: str) -> str:
+    return f"{PREFIX}:lease:{conversation_id}"
 
 
 def inbox(conversation_id: str) -> str:

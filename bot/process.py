@@ -48,6 +48,7 @@ async def serve(
             await stack.enter_async_context(baton.worker(models))
         vitals.starting = False
         gc.freeze()  # or each full collection would walk all that was imported, and stall a request
+        gc.set_threshold(20_000)  # a turn makes thousands of objects, and leaves few
         log.info("Baton is ready", role=role, port=listener and listener.getsockname()[1])
         on_ready()
         await stopped.wait()

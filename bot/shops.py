@@ -3,7 +3,6 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
-import httpx
 from redis.asyncio import Redis
 
 from baton.clock import Clock
@@ -12,6 +11,7 @@ from baton.orders import Backend
 from bot.config import Config
 from bot.settings import Settings
 from tools.orders.api import OrderApi
+from tools.orders.api_client import open_client
 from tools.orders.sample import SampleShop
 from tools.plugins.calling import OwnBackend
 
@@ -41,8 +41,5 @@ async def open_shop(
             async with open_stripe(settings) as stripe:
                 yield stripe
         case url:
-            token = settings.baton_orders_token.get_secret_value()
-            headers = {"Authorization": f"Bearer {token}"} if token else {}
-            # tools/dependency.py sets the time-out, on the whole call.
-            async with httpx.AsyncClient(base_url=url, headers=headers, timeout=None) as http:
-                yield OrderApi(http)
+            async with open_client(url, settings.baton_orders_token.get_secret_value()) as client:
+                yield OrderApi(client)

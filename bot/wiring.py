@@ -3,19 +3,17 @@
 from collections.abc import AsyncIterator, Mapping
 from contextlib import AbstractAsyncContextManager, AsyncExitStack, asynccontextmanager, nullcontext
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 
-from docket import Docket
 from fastapi import APIRouter
 from redis.asyncio import Redis
 
 from baton.clock import Clock
 from baton.orders import Backend
-from baton.wording import Wording
 from bot.api.adapter import Api
 from bot.api.people import NO_CHANNEL, is_the_apis
 from bot.assembly import build_desk
-from bot.channels import Channels, platform_of
+from bot.channels import channels_on, platform_of, staff_channels
 from bot.config import Config
 from bot.models import Models
 from bot.runtime.accounts import AllAccounts
@@ -29,9 +27,9 @@ from bot.runtime.platform import Platforms
 from bot.runtime.problems import Problems
 from bot.runtime.rate import RateLimit
 from bot.runtime.sweep import Sweep
-from bot.runtime.vitals import Vitals
+from bot.runtime.wakeups import WakeUps
 from bot.runtime.weekly import WeeklyPost
-from bot.runtime.worker import open_docket, wake, working
+from bot.runtime.worker import Worker
 from bot.settings import Settings
 from bot.shops import open_shop
 from bot.slack.adapter import Slack, open_slack
@@ -47,28 +45,23 @@ from tools.breaker import Breaker
 from tools.orders.access import SHOP
 
 
-@dataclass(frozen=True)
-class Baton:
+@dataclass(frozen=True, kw_only=True)
+class Baton(Shared):
     """The clients that both halves share. `routes` and `worker` build the halves on them."""
 
     settings: Settings
     config: Config
-    clock: Clock
-    say: Wording
-    redis: Redis
-    docket: Docket
+    wake_ups: WakeUps
     saver: Saver
     adapters: Mapping[str, Adapter]
-    shared: Shared
     backend: Backend | None
-    tickets: TicketStore
-    inbox: Inbox
-    outbox: Outbox
-    problems: Problems
 
-    @property
-    def vitals(self) -> Vitals:
-        return self.shared.vitals
+    @cached_property
+    def outbox(self) -> Outbox:
+        senders = {name: adapter.sender(self) for name, adapter in self.adapters.items()}
+        platforms = Platforms(senders, _staff_places(self.settings, self.config))
+        feeds = self.settings.has_api
+        return Outbox(self.redis, platforms, self.tickets, self.problems, self.clock, feeds)
 
     @property
     def breakers(self) -> list[Breaker]:
@@ -76,12 +69,12 @@ class Baton:
         return [Breaker(self.redis, self.clock, name) for name in names]
 
     def routes(self) -> list[APIRouter]:
-        return [adapter.routes(self.shared) for adapter in self.adapters.values()]
+        return [adapter.routes(self) for adapter in self.adapters.values()]
 
     def socket_mode(self) -> AbstractAsyncContextManager[None]:
         slack, token = self.adapters.get("slack"), self.settings.slack_app_token.get_secret_value()
         if isinstance(slack, Slack) and token:
-            return socket_mode(slack.listener(self.shared), token, self.vitals)
+            return socket_mode(slack.client, slack.listener(self), token, self.vitals)
         return nullcontext()
 
     def worker(self, models: Models) -> AbstractAsyncContextManager[None]:
@@ -89,19 +82,19 @@ class Baton:
         weekly = WeeklyPost(
             redis, inbox, clock, config.report, config.hours.zone, self.say, models.embedder
         )
-        sweep = Sweep(redis, inbox, partial(wake, self.docket), self.breakers, clock, weekly)
-        return working(self.docket, self.drain(models), sweep, config.worker, self.vitals)
+        sweep = Sweep(redis, inbox, self.wake_ups.send, self.breakers, clock, weekly)
+        return Worker(self.drain(models), self.wake_ups, config.worker).working(sweep, self.vitals)
 
     def drain(self, models: Models) -> Drain:
         desk = build_desk(
             models,
             config=self.config,
-            team=self.shared.team,
+            team=self.team,
             auto_approve=self.settings.baton_auto_approve,
             redis=self.redis,
             saver=self.saver,
             backend=self.backend,
-            people=self.shared.people,
+            people=self.people,
             clock=self.clock,
             say=self.say,
         )
@@ -123,16 +116,22 @@ async def wire(
             await check_durable(redis)
         saver = await open_saver(redis, settings.baton_checkpointer)
 
-        staff = _staff_channels(settings, config)
-        adapters = await _adapters(settings, staff, redis, stack)
-        docket = await stack.enter_async_context(open_docket(redis_url))
+        staff = _staff_places(settings, config)
+        adapters = await _adapters(settings, config, redis, stack)
+        wake_ups = WakeUps(redis)
         backend = await stack.enter_async_context(open_shop(settings, config, redis, clock))
         tickets, problems = TicketStore(redis), Problems(redis, clock)
         accounts = AllAccounts({name: each.directory for name, each in adapters.items()}, staff)
         people, status = People(accounts, redis), StatusAnswers(tickets, say)
-        shared = Shared(
+        yield Baton(
+            settings=settings,
+            config=config,
+            wake_ups=wake_ups,
+            saver=saver,
+            adapters=adapters,
+            backend=backend,
             redis=redis,
-            inbox=Inbox(redis, clock, partial(wake, docket)),
+            inbox=Inbox(redis, clock, wake_ups.send),
             tickets=tickets,
             people=people,
             overview=Overview(
@@ -145,40 +144,17 @@ async def wire(
             say=say,
             clock=clock,
         )
-        platforms = Platforms({name: each.sender(shared) for name, each in adapters.items()}, staff)
-        yield Baton(
-            settings=settings,
-            config=config,
-            clock=clock,
-            say=say,
-            redis=redis,
-            docket=docket,
-            saver=saver,
-            adapters=adapters,
-            shared=shared,
-            backend=backend,
-            tickets=tickets,
-            inbox=shared.inbox,
-            outbox=Outbox(redis, platforms, tickets, problems, clock),
-            problems=problems,
-        )
 
 
-def _staff_channels(settings: Settings, config: Config) -> list[Place]:
-    ids = dict.fromkeys(filter(None, [settings.baton_staff_channel, *config.staff_channels]))
+def _staff_places(settings: Settings, config: Config) -> list[Place]:
+    ids = staff_channels(settings, config)
     return [Place(platform=platform_of(id), channel=id) for id in ids] or [NO_CHANNEL]
 
 
 async def _adapters(
-    settings: Settings, staff: list[Place], redis: Redis, stack: AsyncExitStack
+    settings: Settings, config: Config, redis: Redis, stack: AsyncExitStack
 ) -> dict[str, Adapter]:
-    def channels(platform: str) -> Channels:
-        return Channels(
-            staff=tuple(place.channel for place in staff if place.platform == platform),
-            support=tuple(c for c in settings.baton_support_channels if platform_of(c) == platform),
-            main=staff[0].channel,
-        )
-
+    channels = partial(channels_on, settings=settings, config=config)
     # With no tokens the API has no routes, but what was begun through it is still finished.
     adapters: dict[str, Adapter] = {"api": Api.of(settings)}
     if settings.has_slack:

@@ -3,6 +3,7 @@
 from collections.abc import AsyncGenerator, Awaitable, Callable
 from contextlib import aclosing
 from contextvars import ContextVar
+from copy import copy
 from dataclasses import dataclass
 from time import perf_counter
 from typing import Any, cast
@@ -11,9 +12,7 @@ from langchain_core.runnables import RunnableConfig
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.types import Command
 
-from graph.checkpoints.choice import Saver
 from graph.checkpoints.fenced import FencedSaver
-from tools.fence import Fence
 
 RECURSION_LIMIT = 25
 # Raise this when a node is renamed or the state changes shape, and migrate what waits.
@@ -46,13 +45,18 @@ class Position:
 
 
 class Thread:
-    def __init__(self, graph: Graph, saver: Saver, fence: Fence, thread_id: str) -> None:
-        self._saver = FencedSaver(saver, fence, thread_id)
-        self._graph = graph.copy({"checkpointer": self._saver})
+    def __init__(self, graph: Graph, saver: FencedSaver) -> None:
+        self._saver = saver
+        self._graph = copy(graph)  # its own `copy` would build and validate it anew
+        self._graph.checkpointer = saver
         self._config: RunnableConfig = {
-            "configurable": {"thread_id": thread_id},
+            "configurable": {"thread_id": saver.thread},
             "recursion_limit": RECURSION_LIMIT,
         }
+
+    async def has_seen(self, event_id: str) -> bool:
+        saved = await self._saver.peek()
+        return saved is not None and saved.checkpoint["channel_values"].get("event_id") == event_id
 
     async def position(self) -> Position:
         snapshot = await self._graph.aget_state(self._config)
@@ -63,9 +67,12 @@ class Thread:
 
     async def run(self, given: object, context: object) -> Any:
         """Run to the end or to an interrupt. With None, continue from the last checkpoint."""
-        # "sync": a node must not start until the checkpoint before it has been accepted.
         steps = self._graph.astream(
-            given, self._config, context=context, durability="sync", stream_mode=["tasks", "values"]
+            given,
+            self._config,
+            context=context,
+            durability=self._saver.durability,
+            stream_mode=["tasks", "values"],
         )
         state: Any = None
         began: dict[str, float] = {}
@@ -80,5 +87,5 @@ class Thread:
                     began[step["id"]] = perf_counter()
                 elif times is not None and step["id"] in began and not step.get("interrupts"):
                     times.append((graph, step["name"], perf_counter() - began.pop(step["id"])))
-        await self._saver.drop_superseded()
+        await self._saver.finish()
         return state

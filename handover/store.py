@@ -25,18 +25,24 @@ TIMELINE_ENTRIES = 5000
 TICKETS_LISTED = 100
 EARLY_SECONDS = 600
 
+_OF_CONVERSATION = """
+local id = redis.call('HGET', KEYS[1], 'ticket')
+return id and redis.call('GET', ARGV[1] .. id)
+"""
+
 
 class TicketStore:
     def __init__(self, redis: Redis) -> None:
         self._redis = redis
+        self._of_conversation = redis.register_script(_OF_CONVERSATION)
 
     async def get(self, ticket_id: str) -> Ticket | None:
         stored = await self._redis.get(keys.ticket(ticket_id))
         return Ticket.model_validate_json(stored) if stored else None
 
     async def of_conversation(self, conversation: str) -> Ticket | None:
-        ticket_id = await self._redis.hget(keys.conversation(conversation), "ticket")
-        return await self.get(text(ticket_id)) if ticket_id else None
+        stored = await self._of_conversation([keys.conversation(conversation)], [keys.ticket("")])
+        return Ticket.model_validate_json(stored) if stored else None
 
     async def of_customer(self, person_id: str, limit: int) -> list[Ticket]:
         """Most recently active first."""
@@ -102,10 +108,13 @@ def dropping_early(conversation: str, message: str) -> Command:
     return "HDEL", keys.early_replies(conversation), message
 
 
-def saving(ticket: Ticket, entries: Sequence[Entry]) -> Iterator[Command]:
+def saving(
+    ticket: Ticket, entries: Sequence[Entry], was: Status | None = None
+) -> Iterator[Command]:
     yield "SET", keys.ticket(ticket.id), ticket.model_dump_json()
     yield "ZADD", keys.TICKETS, ticket.opened_at.timestamp(), ticket.id
-    yield from _under_no_status(ticket)
+    if was and was != ticket.status:
+        yield "ZREM", keys.with_status(was), ticket.id
     yield "ZADD", keys.with_status(ticket.status), number_of(ticket.id), ticket.id
     index = keys.tickets_of(ticket.customer.id)
     yield "ZADD", index, ticket.active_at.timestamp(), ticket.id

@@ -8,7 +8,15 @@ from pydantic import Field, model_validator
 from tenacity import AsyncRetrying, RetryCallState, retry_if_exception, stop_after_attempt
 from tenacity.wait import wait_random_exponential
 
-from baton.errors import Misshapen, NotFound, Outage, OutcomeUnknown, Refused, Unavailable
+from baton.errors import (
+    Misshapen,
+    NotFound,
+    Outage,
+    OutcomeUnknown,
+    PartlyDone,
+    Refused,
+    Unavailable,
+)
 from baton.model import Options
 from tools.breaker import Breaker
 
@@ -71,7 +79,7 @@ class Dependency:
             await record_write()
         try:
             result = await self._by(deadline, call, OutcomeUnknown if record_write else Unavailable)
-        except (NotFound, Refused, Misshapen):
+        except (NotFound, Refused, Misshapen, PartlyDone):
             await self.breaker.record(probe=probe, failure=None)
             raise
         except (Unavailable, OutcomeUnknown) as fault:

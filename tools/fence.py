@@ -8,10 +8,13 @@ Redis: field `fence` of the conversation's hash.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 from uuid import uuid4
 
+from pydantic_core import to_json
 from redis.asyncio import Redis
+from redis.commands.core import AsyncScript
 
 from baton import keys
 from baton.errors import FenceLost
@@ -24,23 +27,29 @@ redis.call('HSET', KEYS[1], 'fence', ARGV[1])
 return 1
 """
 
-# ARGV: the token, then each command as its length followed by its words. The first command may be
-# a condition, ('EXPECT', value, read command...).
+# ARGV: the token; the commands as JSON, since the client is slow to pack many words; then the words
+# that are bytes, whose places a number holds. The first command may be a condition,
+# ('EXPECT', value, read command...).
 _WRITE = """
 if redis.call('HGET', KEYS[1], 'fence') ~= ARGV[1] then return 'lost' end
-local replies, at = {}, 2
-while at <= #ARGV do
-  local last = at + tonumber(ARGV[at])
-  if ARGV[at + 1] == 'EXPECT' then
-    local found = redis.call(unpack(ARGV, at + 3, last)) or 0
-    if tostring(found) ~= ARGV[at + 2] then return 'unexpected' end
-  else
-    replies[#replies + 1] = redis.call(unpack(ARGV, at + 1, last))
+local replies = {}
+for _, words in ipairs(cjson.decode(ARGV[2])) do
+  for at, word in ipairs(words) do
+    if type(word) == 'number' then words[at] = ARGV[2 + word] end
   end
-  at = last + 1
+  if words[1] == 'EXPECT' then
+    if tostring(redis.call(unpack(words, 3)) or 0) ~= words[2] then return 'unexpected' end
+  else
+    replies[#replies + 1] = redis.call(unpack(words))
+  end
 end
 return replies
 """
+
+
+@cache
+def _script(source: str) -> AsyncScript:
+    return AsyncScript(None, source.encode())  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True)
@@ -69,8 +78,15 @@ class Fence:
         return isinstance(await self._run([("EXPECT", gives, *read), *commands]), list)
 
     async def _run(self, commands: Sequence[Command]) -> Any:
-        words = [word for command in commands for word in (len(command), *command)]
-        replies = await self.redis.register_script(_WRITE)([self.key], [self.token, *words])
+        binary: list[bytes] = []
+
+        def place_of(word: bytes) -> int:
+            binary.append(word)
+            return len(binary)
+
+        words = [[place_of(w) if isinstance(w, bytes) else str(w) for w in c] for c in commands]
+        given: list[str | bytes] = [self.token, to_json(words), *binary]
+        replies = await _script(_WRITE)([self.key], given, self.redis)
         if replies == b"lost":
             raise FenceLost(self.conversation)
         return replies

@@ -66,6 +66,9 @@ class Steps:
                 await step.keep(word)
         return None if await self.is_midway() else word
 
+    async def forgotten(self) -> None:
+        return None
+
     async def may_have_happened(self) -> bool:
         sent = any(entry.may_have_happened for entry in await self._entries())
         return sent or await self._was_sent_whole()

@@ -1,11 +1,12 @@
 """Makes a reserved write once. While an attempt's outcome is in doubt, nothing is sent."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
 from baton.actions import Call, Receipt
 from baton.clock import Clock
-from baton.errors import OutcomeUnknown, Refused, Unavailable
+from baton.errors import OutcomeUnknown, PartlyDone, Refused, Unavailable
 from tools.dependency import Dependency
 from tools.fence import Fence
 from tools.ledger import Entry, Ledger
@@ -62,6 +63,14 @@ class Write:
         await self.note(in_doubt_until=None)
         return None
 
+    async def forgotten(self) -> Receipt | None:
+        """The receipt of a write that a restored back-up has no record of."""
+        if self._is_old and await self.ledger.entry(self.target, self.key):
+            with suppress(Unavailable, PartlyDone):
+                if (receipt := await self._look_up()) and receipt.status != "failed":
+                    return await self.keep(receipt)
+        return None
+
     async def may_have_happened(self) -> bool:
         return (await self.entry()).may_have_happened
 
@@ -86,8 +95,7 @@ class Write:
         if receipt := await self.find_out():
             return receipt
         attempts = (await self.entry()).attempts + 1
-        is_old = attempts == 1 and self.clock.now() - self.asked_at > FRESH
-        if is_old and (receipt := await self._look_up()):
+        if attempts == 1 and self._is_old and (receipt := await self._look_up()):
             return await self.keep(receipt)
         settle = timedelta(seconds=self.dependency.options.settle_seconds)
         try:
@@ -116,6 +124,10 @@ class Write:
         if receipt.status == "pending" and self.call.look_up is None:
             raise OutcomeUnknown("it was accepted as pending, and it has no look-up")
         return await self.keep(receipt)
+
+    @property
+    def _is_old(self) -> bool:
+        return self.clock.now() - self.asked_at > FRESH
 
     async def _look_up(self) -> Receipt | None:
         look_up = self.call.look_up

@@ -30,7 +30,7 @@ async def run_demo(own: Settings, *, fresh: bool, browser: bool) -> None:
     async with AsyncExitStack() as stack:
         listener = stack.enter_context(listen(LOOPBACK, own.port))
         address = f"http://{LOOPBACK}:{listener.getsockname()[1]}"
-        print("Starting the demo. The first start downloads a 90 MB model.", flush=True)
+        print("Starting the demo. The first start downloads a 23 MB model.", flush=True)
         redis_url = await stack.enter_async_context(private_redis(own.baton_data_dir))
         redis = await stack.enter_async_context(connect(redis_url))
         if fresh:

@@ -11,7 +11,6 @@ from redis import exceptions
 from baton import keys
 from baton.wording import counted
 from bot.operations.readings import Readings, read
-from bot.runtime.worker import untaken_since
 from bot.wiring import Baton
 from handover.reports.words import duration
 
@@ -90,7 +89,7 @@ class Health:
             if monotonic() - pulse.swept_at > limit:
                 stuck.append("The sweep is stuck")
             if monotonic() - pulse.worked_at > limit:
-                since = await untaken_since(self._baton.redis, self._baton.docket)
+                since = await self._baton.wake_ups.untaken_since()
                 if since and time() - since > limit:
                     stuck.append("The worker is stuck")
         return stuck

@@ -2,18 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from time import time
 
 from redis.asyncio import Redis
 
 from baton import keys
 from baton.clock import Clock
+from bot.runtime.leases import SILENT_AFTER
 from bot.runtime.problems import Problems
 from tools.breaker import Breaker
 from tools.replies import text
 
-SILENT_FOR = timedelta(seconds=10)  # five of Docket's heartbeats
 _WAITS = (keys.INBOXES, keys.OUTBOXES, keys.APPROVALS, keys.UNKNOWN_OUTCOMES, keys.SET_ASIDE)
 
 
@@ -60,4 +59,4 @@ async def read(redis: Redis, clock: Clock, breakers: Sequence[Breaker]) -> Readi
 
 
 async def live_workers(redis: Redis) -> int:
-    return await redis.zcount(keys.WORKERS, time() - SILENT_FOR.total_seconds(), "+inf")
+    return await redis.zcount(keys.WORKERS, time() - SILENT_AFTER.total_seconds(), "+inf")

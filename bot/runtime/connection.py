@@ -12,16 +12,17 @@ from redis.exceptions import AuthenticationError, NoPermissionError, RedisError
 
 from baton import keys
 from baton.errors import SetupError
+from bot.runtime.client import MOST_CONNECTIONS, TIMEOUT_SECONDS, Client
 from handover.ticket import FORMAT
 
 OLDEST_SERVER = 7
-ACL = "~* &* +@all -@dangerous +info"
+ACL = "~* +@all -@dangerous +info"
 ENCODE = "In a password, write @ : / ? # [ ] % as %40 %3A %2F %3F %23 %5B %5D %25."
 
 
 @asynccontextmanager
 async def connect(url: str) -> AsyncIterator[Redis]:
-    async with Redis.from_pool(pool_for(url)) as redis:
+    async with Client(pool_for(url)) as redis:
         try:
             await _check_server(redis)
         except (RedisError, OSError) as error:
@@ -61,7 +62,10 @@ def pool_for(url: str) -> BlockingConnectionPool:
             raise unreadable
         # No retries: a script whose reply was lost may have run. Replay starts from what is stored.
         pool = BlockingConnectionPool.from_url(
-            url, max_connections=200, socket_timeout=10, retry=Retry(NoBackoff(), 0)
+            url,
+            max_connections=MOST_CONNECTIONS,
+            socket_timeout=TIMEOUT_SECONDS,
+            retry=Retry(NoBackoff(), 0),
         )
     except ValueError:
         raise unreadable from None
@@ -90,8 +94,7 @@ async def _check_server(redis: Redis) -> None:
         )
     if info.get("role") == "slave" or "sentinel_masters" in info:
         raise SetupError("REDIS_URL is a replica or a Sentinel. Give the primary's address.")
-    # A user without scripts or channels would otherwise fail only at the first message.
-    await redis.eval("return redis.call('PUBLISH', ARGV[1], '')", 0, f"{keys.DOCKET}:check")
+    await redis.eval("", 0)  # a user without scripts would otherwise fail only at the first message
     stored = await redis.set(keys.FORMAT, FORMAT, nx=True, get=True)
     if int(stored or FORMAT) > FORMAT:
         raise SetupError("This Redis was written by a newer Baton. Upgrade this one to match.")

@@ -15,7 +15,7 @@ from baton import keys
 from baton.errors import FenceLost, Unavailable
 from bot.runtime import metrics, unreadable
 from bot.runtime.feed import feed_node, feeding_changes
-from bot.runtime.inbox import Inbox, Taken, finishing, readable
+from bot.runtime.inbox import Inbox, Pending, Taken, finishing, readable
 from bot.runtime.journal import log_committed
 from bot.runtime.outbox import Outbox
 from bot.runtime.platform import Misconfigured
@@ -53,28 +53,30 @@ class Drain:
     problems: Problems
     is_watched: Callable[[str], bool]  # node by node, which costs a write each
 
-    async def __call__(self, conversation: str, stopping: asyncio.Event) -> None:
-        fence = await Fence.take(self.redis, conversation)
-        if fence is None:
-            await self.redis.zrem(keys.WORK, conversation)
-            return
+    async def __call__(self, fence: Fence, stopping: asyncio.Event) -> bool:
+        """Say whether it came to rest, which ends the lease."""
         try:
-            await self._drain(fence, stopping)
+            return await self._drain(fence, stopping)
         except FenceLost:
             log.info("another worker has the conversation")
+            return False
 
-    async def _drain(self, fence: Fence, stopping: asyncio.Event) -> None:
+    async def _drain(self, fence: Fence, stopping: asyncio.Event) -> bool:
         held: dict[bool, datetime] = {}
-        on_node.set(None)
+        pending, ticket = await Pending.after(fence), None
         while True:
-            await self.outbox.flush(fence, self._ahead(fence), held)
+            if pending.ticket_id:
+                structlog.contextvars.bind_contextvars(ticket=pending.ticket_id)
+            await self.outbox.flush(fence, pending.outgoing, ticket, self._ahead(fence), held)
             if stopping.is_set():
                 await fence.write(("ZADD", keys.WORK, 0, fence.conversation))
-                return
-            if (taken := await self.inbox.take(fence)) is None:
+                return False
+            if not pending.events:
                 if await self._rest(fence, min(held.values(), default=None)):
-                    return
+                    return True
+                pending = await Pending.after(fence)
                 continue
+            taken = await self.inbox.take(fence, pending)
             nodes: list[NodeTime] = []
             node_times.set(nodes)
             began = perf_counter()
@@ -82,10 +84,12 @@ class Drain:
                 changes = await self._handle(fence, taken)
             except (Unavailable, Misconfigured) as fault:
                 await self._postpone(fence, fault)
-                return
+                return False
             if changes.erase and await erase(fence, self.saver, changes.ticket):
-                return
-            await fence.write(
+                return False
+            ticket = changes.ticket
+            pending = await Pending.after(
+                fence,
                 *finishing(fence, taken),
                 *self._committing(fence, changes),
                 *metrics.counting(changes, perf_counter() - began, nodes),
@@ -131,9 +135,9 @@ class Drain:
         commands: list[Command] = [
             ("ZADD", keys.INBOXES, now.timestamp(), conversation),  # its next event waits from now
             *changes.writes,
-            *(saving(ticket, changes.entries) if ticket else ()),
+            *(saving(ticket, changes.entries, changes.was) if ticket else ()),
         ]
-        commands += feeding_changes(conversation, changes)
+        commands += feeding_changes(conversation, changes) if self.outbox.feeds else ()
         for outgoing in changes.outgoing:
             stamped = outgoing.model_copy(update={"written_at": now})
             commands.append(("RPUSH", keys.outbox(conversation), stamped.model_dump_json()))
@@ -178,7 +182,7 @@ class Drain:
                 ("ZADD", keys.WORK, wake_at.timestamp(), id),
                 ("ZADD", keys.OUTBOXES, "NX", self.desk.clock.now().timestamp(), id),
             ]
-        commands.append(("ZREM", keys.INBOXES, id))
+        commands += [("ZREM", keys.INBOXES, id), ("DEL", keys.lease(id))]
         return await fence.write_if(("LLEN", keys.inbox(id)), 0, *commands)
 
     def _ahead(self, fence: Fence, taken: Taken | None = None) -> Lookahead:

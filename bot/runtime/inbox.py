@@ -110,6 +110,26 @@ class Taken:
         return EVENTS.validate_json(self.stored)
 
 
+@dataclass(frozen=True)
+class Pending:
+    """What a conversation has yet to handle and to send."""
+
+    events: list[bytes]
+    begun: int | None  # the place of the event that a worker has started on
+    outgoing: list[bytes]
+    ticket_id: str | None
+
+    @classmethod
+    async def after(cls, fence: Fence, *commands: Command) -> "Pending":
+        *_, events, (begun, ticket_id), outgoing = await fence.write(
+            *commands,
+            ("LRANGE", keys.inbox(fence.conversation), 0, REORDER_WITHIN - 1),
+            ("HMGET", fence.key, "begun", "ticket"),
+            ("LRANGE", keys.outbox(fence.conversation), 0, -1),
+        )
+        return cls(events, begun and int(begun), outgoing, ticket_id and text(ticket_id))
+
+
 class Inbox:
     def __init__(self, redis: Redis, clock: Clock, wake: Callable[[str], Awaitable[None]]) -> None:
         self._redis = redis
@@ -149,15 +169,12 @@ class Inbox:
     async def has_seen(self, event_id: str) -> bool:
         return bool(await self._redis.exists(keys.seen(event_id)))
 
-    async def take(self, fence: Fence) -> Taken | None:
+    async def take(self, fence: Fence, pending: Pending) -> Taken:
         """The next event. One that was begun is finished before any other."""
-        begun, stored = await fence.write(
-            ("HGET", fence.key, "begun"),
-            ("LRANGE", keys.inbox(fence.conversation), 0, REORDER_WITHIN - 1),
-        )
-        if not stored:
-            return None
-        chosen = stored[int(begun)] if begun else _earliest(stored)
+        if pending.outgoing:  # sending took time, in which an earlier message may have come
+            pending = await Pending.after(fence)
+        stored = pending.events
+        chosen = _earliest(stored) if pending.begun is None else stored[pending.begun]
         _, starts = await fence.write(
             ("HSET", fence.key, "begun", stored.index(chosen)),
             ("HINCRBY", fence.key, "starts", 1),
@@ -213,6 +230,8 @@ def _own_alias(message_id: str) -> str:
 
 def _earliest(stored: list[bytes]) -> bytes:
     """A retried delivery can arrive after a later message, so messages go by their own times."""
+    if len(stored) == 1:
+        return stored[0]
     events = zip(stored, map(readable, stored), strict=True)
     run = takewhile(lambda pair: isinstance(pair[1], Written), events)
     times = {raw: event.sent_at for raw, event in run if isinstance(event, Written)}

@@ -9,10 +9,11 @@ that may be replaced later.
 """
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 import structlog
 from redis.asyncio import Redis
@@ -31,8 +32,10 @@ from bot.runtime.problems import Problems
 from handover.events import CardDeleted, Undelivered
 from handover.lookahead import Lookahead
 from handover.messages import Outgoing
+from handover.people import People
 from handover.places import Place
 from handover.store import TicketStore, appending
+from handover.ticket import Ticket
 from handover.timeline import Entry, Kind
 from tools.fence import Command, Fence
 from tools.replies import text
@@ -55,6 +58,16 @@ end
 """
 
 
+Asking = Callable[[], Awaitable[bool]]
+
+
+class Attempt(NamedTuple):
+    """What is known of an earlier try at a post."""
+
+    settled: bytes | None
+    echo: bytes | None
+
+
 @dataclass(frozen=True)
 class Outbox:
     redis: Redis
@@ -62,13 +75,23 @@ class Outbox:
     tickets: TicketStore
     problems: Problems
     clock: Clock
+    feeds: bool  # only the API reads a ticket's feed
 
-    async def flush(self, fence: Fence, ahead: Lookahead, held: dict[bool, datetime]) -> None:
+    async def flush(
+        self,
+        fence: Fence,
+        queue: list[bytes],
+        ticket: Ticket | None,
+        ahead: Lookahead,
+        held: dict[bool, datetime],
+    ) -> None:
         """Send all that can be sent. `held` gains, for each lane that cannot, when to try again."""
         key = keys.outbox(fence.conversation)
-        queue, ticket_id = await fence.write(("LRANGE", key, 0, -1), ("HGET", fence.key, "ticket"))
-        if ticket_id:  # every drain begins here, so the log learns it at no cost
-            structlog.contextvars.bind_contextvars(ticket=text(ticket_id))
+
+        async def has_stepped_in() -> bool:
+            known = ticket or await self.tickets.of_conversation(fence.conversation)
+            return known is not None and await ahead.has_stepped_in(known)
+
         for lane in [lane for lane, until in held.items() if until <= self.clock.now()]:
             del held[lane]
         for stored in queue:
@@ -76,12 +99,12 @@ class Outbox:
             to_staff = outgoing.to is None
             if to_staff in held:
                 continue
-            result = await self._deliver(fence, outgoing, ahead)
+            result = await self._deliver(fence, outgoing, ahead.people, has_stepped_in)
             if isinstance(result, timedelta):
                 held[to_staff] = self.clock.now() + result
             else:
                 marks = (f"{mark}:{outgoing.id}" for mark in MARKS)
-                if outgoing.to and not (outgoing.only_for or outgoing.replace_only):
+                if self.feeds and outgoing.to and not (outgoing.only_for or outgoing.replace_only):
                     result += feeding(fence.conversation, "message", id=outgoing.id)
                 await fence.write(("LREM", key, 1, stored), ("HDEL", fence.key, *marks), *result)
 
@@ -91,15 +114,19 @@ class Outbox:
         return datetime.fromtimestamp(float(stored), UTC) if stored else None
 
     async def _deliver(
-        self, fence: Fence, outgoing: Outgoing, ahead: Lookahead
+        self, fence: Fence, outgoing: Outgoing, people: People, has_stepped_in: Asking
     ) -> list[Command] | timedelta:
         """What to record now that the message is dealt with, or how long to wait."""
         place = outgoing.to or await self._for_staff(fence, outgoing)
         hold = keys.channel_hold(place.channel)
-        if (held_for := await self.redis.pttl(hold)) > 0:
+        marks = ("HMGET", fence.key, f"sending:{outgoing.id}", f"echo:{outgoing.id}")
+        held_for, attempt = await fence.write(("PTTL", hold), marks)
+        if held_for > 0:
             return timedelta(milliseconds=held_for)
         try:
-            return await self._send(fence, outgoing, place, ahead)
+            return await self._send(
+                fence, outgoing, place, Attempt(*attempt), people, has_stepped_in
+            )
         except Unavailable as fault:
             log.warning("a message must wait", cause=str(fault))
             if fault.retry_after:
@@ -148,7 +175,13 @@ class Outbox:
         return True
 
     async def _send(
-        self, fence: Fence, outgoing: Outgoing, place: Place, ahead: Lookahead
+        self,
+        fence: Fence,
+        outgoing: Outgoing,
+        place: Place,
+        attempt: Attempt,
+        people: People,
+        has_stepped_in: Asking,
     ) -> list[Command]:
         if outgoing.retracts:
             return await retract_files(self.platforms, fence, outgoing)
@@ -156,8 +189,8 @@ class Outbox:
             return await pass_file(self.platforms.of(place), fence, outgoing, outgoing.file, place)
         if outgoing.when_late and self.clock.now() - outgoing.written_at > LATE_AFTER:
             outgoing = outgoing.model_copy(update={"content": outgoing.when_late})
-        outgoing = await named_for(place, outgoing, self.platforms, ahead.people)
-        if posted := await self._already_posted(fence, outgoing, place):
+        outgoing = await named_for(place, outgoing, self.platforms, people)
+        if posted := await self._already_posted(outgoing, place, attempt):
             return self._remember(fence, outgoing, posted)
         if earlier := await self._named(fence, outgoing.name):
             try:
@@ -166,10 +199,8 @@ class Outbox:
                 await self.problems.report(f"A message in {place.channel} was deleted")
         if outgoing.replace_only:
             return []
-        if outgoing.bot_voice:
-            ticket = await self.tickets.of_conversation(fence.conversation)
-            if ticket and await ahead.has_stepped_in(ticket):
-                return await self._record(fence, "withheld", outgoing)
+        if outgoing.bot_voice and await has_stepped_in():
+            return await self._record(fence, "withheld", outgoing)
         return self._remember(fence, outgoing, await self._post(fence, outgoing, place))
 
     async def _post(self, fence: Fence, outgoing: Outgoing, place: Place) -> Place:
@@ -213,10 +244,10 @@ class Outbox:
             raise
         return over
 
-    async def _already_posted(self, fence: Fence, outgoing: Outgoing, place: Place) -> Place | None:
-        settled, echo = await self.redis.hmget(
-            fence.key, [f"sending:{outgoing.id}", f"echo:{outgoing.id}"]
-        )
+    async def _already_posted(
+        self, outgoing: Outgoing, place: Place, attempt: Attempt
+    ) -> Place | None:
+        settled, echo = attempt
         if echo:
             return Place.model_validate_json(echo)
         # A private reply cannot be looked up, and a repeat of one does no harm.

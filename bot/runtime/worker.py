@@ -1,125 +1,142 @@
-"""Wakes conversations and spreads them over workers, through Docket.
-
-Docket keeps two workers off one conversation in the usual case. Order comes from the inbox, and
-safety from the fence.
-"""
+"""Takes the conversations that have work, many at once, and drains each under a lease."""
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable
+from collections.abc import AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager, suppress
+from contextvars import Context
 from datetime import timedelta
+from functools import partial
 from time import monotonic
-from typing import Annotated, Any
-from uuid import uuid4
 
 import structlog
-from docket import ConcurrencyLimit, Docket, Worker
 from pydantic import Field
-from redis.asyncio import Redis
 from redis.exceptions import RedisError
 
-from baton import keys
 from baton.errors import SetupError
 from baton.model import Options
 from bot.runtime.drain import Drain
+from bot.runtime.leases import Leases
 from bot.runtime.sweep import Sweep
 from bot.runtime.vitals import Pulse, Vitals
-from tools.replies import text
+from bot.runtime.wakeups import WakeUps
 
 log = structlog.get_logger()
-TASK = "drain"
 SWEEP_EVERY = timedelta(seconds=0.5)
+# With more in hand, the process's own wake-ups join the queue, where other workers can take them.
+MOST_TAKEN_DIRECTLY = 32
 
 
 class WorkerOptions(Options):
-    conversations: int = Field(64, gt=0)  # at once, in one worker
+    conversations: int = Field(256, gt=0)  # at once, in one worker
     # A worker that has been silent for this long is succeeded.
     lease_seconds: float = Field(8, gt=0)
 
 
-def open_docket(redis_url: str) -> Docket:
-    docket = Docket(name=keys.DOCKET, url=redis_url, execution_ttl=timedelta(0))
-    # Docket adds only a task that it knows by name, and a listener has no worker to register it.
-    docket.register(_in_a_worker, names=[TASK])
-    return docket
+class Worker:
+    def __init__(self, drain: Drain, wake_ups: WakeUps, options: WorkerOptions) -> None:
+        self._drain, self._wake_ups, self._capacity = drain, wake_ups, options.conversations
+        lease = timedelta(seconds=options.lease_seconds)
+        self._leases = Leases(drain.redis, drain.desk.clock, lease)
+        self._in_hand: set[asyncio.Task[None]] = set()
+        self._stopping, self._has_room, self._pulse = asyncio.Event(), asyncio.Event(), Pulse()
 
+    @asynccontextmanager
+    async def working(self, sweep: Sweep, vitals: Vitals) -> AsyncIterator[None]:
+        """Work until the block is left; then finish the events in hand, and leave the rest."""
+        over = asyncio.Event()
 
-async def _in_a_worker(conversation: str) -> None:
-    raise RuntimeError("only `working` runs this task, and it registers its own")
+        async def swept() -> None:
+            await sweep()
+            self._pulse.swept_at = monotonic()
 
-
-async def wake(docket: Docket, conversation: str) -> None:
-    # Each wake-up has its own key: a shared one would swallow the one that comes as a drain ends.
-    await docket.add(TASK, key=uuid4().hex)(conversation)
-
-
-async def untaken_since(redis: Redis, docket: Docket) -> float | None:
-    """When the oldest wake-up was made that no worker has picked up."""
-    if not await redis.exists(docket.stream_key):
-        return None
-    groups = await redis.xinfo_groups(docket.stream_key)
-    taken = text(groups[0]["last-delivered-id"]) if groups else "0"
-    untaken: Any = await redis.xrange(docket.stream_key, f"({taken}", count=1)
-    return int(text(untaken[0][0]).partition("-")[0]) / 1000 if untaken else None
-
-
-@asynccontextmanager
-async def working(
-    docket: Docket, drain: Drain, sweep: Sweep, options: WorkerOptions, vitals: Vitals
-) -> AsyncIterator[None]:
-    """Work until the block is left; then finish the events in hand, and leave the rest."""
-    stopping, pulse = asyncio.Event(), Pulse()
-
-    async def task(conversation: Annotated[str, ConcurrencyLimit(1)]) -> None:
-        with structlog.contextvars.bound_contextvars(conversation=conversation):
-            pulse.worked_at = monotonic()
+        loops = {
+            "worker": partial(_repeat, self._receive, timedelta(0), self._stopping),
+            "sweep": partial(_repeat, swept, SWEEP_EVERY, self._stopping),
+            "heartbeat": partial(_repeat, self._leases.renew, self._leases.renew_every, over),
+        }
+        async with asyncio.TaskGroup() as group:
+            receiving, *_ = (
+                group.create_task(self._vital(*each, vitals)) for each in loops.items()
+            )
+            self._wake_ups.at_hand.append(self._offer)
+            vitals.workers.append(self._pulse)
             try:
-                await drain(conversation, stopping)
-            except RedisError as error:
-                log.warning("Redis is away; the sweep will return", cause=type(error).__name__)
-            except Exception:  # Docket would log it without the ticket
-                log.exception("a conversation failed; the sweep will return")
-            pulse.worked_at = monotonic()
+                yield
+            finally:
+                self._wake_ups.at_hand.remove(self._offer)
+                self._stopping.set()
+                self._has_room.set()
+                receiving.cancel()  # should the Redis client swallow this, the loop still ends
+                await asyncio.gather(*self._in_hand)
+                over.set()
+        vitals.workers.remove(self._pulse)
+        with suppress(RedisError):
+            await self._leases.leave()
+        if self._pulse.dead:
+            raise SetupError(f"Baton stopped because its {self._pulse.dead} died. Start it again.")
 
-    async def vital(part: str, running: Awaitable[None]) -> None:
+    def _offer(self, conversation: str) -> bool:
+        if has_room := len(self._in_hand) < min(MOST_TAKEN_DIRECTLY, self._capacity):
+            self._begin(conversation)
+        return has_room
+
+    async def _receive(self) -> None:
+        """One at a time: the busier the process, the slower it takes more, so acknowledging stays
+        quick, while conversations that only wait for a model leave it free to fill up."""
+        if len(self._in_hand) >= self._capacity:
+            self._has_room.clear()
+            await self._has_room.wait()
+        elif conversation := await self._wake_ups.receive():
+            if self._stopping.is_set():
+                await self._wake_ups.send(conversation)
+            else:
+                self._begin(conversation)
+
+    def _begin(self, conversation: str) -> None:
+        # In a context of its own, and not that of the request which woke it.
+        task = asyncio.create_task(self._work_on(conversation), context=Context())
+        self._in_hand.add(task)
+        task.add_done_callback(self._in_hand.remove)
+        task.add_done_callback(lambda _: self._has_room.set())
+
+    async def _work_on(self, conversation: str) -> None:
+        structlog.contextvars.bind_contextvars(conversation=conversation)
+        self._pulse.worked_at = monotonic()
+        try:
+            if fence := await self._leases.take(conversation):
+                is_ended = False
+                try:
+                    is_ended = await self._drain(fence, self._stopping)
+                finally:
+                    await self._leases.let_go(fence, is_ended=is_ended)
+        except RedisError as error:
+            log.warning("Redis is away; the sweep will return", cause=type(error).__name__)
+        except Exception:
+            log.exception("a conversation failed; the sweep will return")
+        self._pulse.worked_at = monotonic()
+
+    async def _vital(self, part: str, run: Callable[[], Awaitable[None]], vitals: Vitals) -> None:
         """However it ends unasked, the process stops, so that it is started afresh."""
         try:
-            await running
+            await run()
         except Exception:
             log.exception(f"the {part} failed")
         finally:
-            if not stopping.is_set():
-                pulse.dead = part
+            if not self._stopping.is_set():
+                self._pulse.dead = part
                 vitals.stopping.set()
 
-    docket.register(task, names=[TASK])
-    worker = Worker(
-        docket,
-        name=f"worker-{uuid4().hex[:8]}",
-        concurrency=options.conversations,
-        redelivery_timeout=timedelta(seconds=options.lease_seconds),
-        reconnection_delay=timedelta(seconds=1),
-        minimum_check_interval=timedelta(milliseconds=100),
-    )
-    # Leaving the worker waits for its running tasks.
-    async with asyncio.TaskGroup() as group, worker:
-        group.create_task(vital("worker", worker.run_forever()))
-        group.create_task(vital("sweep", _keep(sweep, stopping, pulse)))
-        vitals.workers.append(pulse)
-        await asyncio.sleep(0)  # the worker must have begun before it can be told to stop
+
+async def _repeat(
+    job: Callable[[], Awaitable[None]], every: timedelta, stop: asyncio.Event
+) -> None:
+    while not stop.is_set():
+        pause = every
         try:
-            yield
-        finally:
-            stopping.set()
-    vitals.workers.remove(pulse)
-    if pulse.dead:
-        raise SetupError(f"Baton stopped because its {pulse.dead} died. Start it again.")
-
-
-async def _keep(sweep: Sweep, stopping: asyncio.Event, pulse: Pulse) -> None:
-    # It is told to stop, not cancelled: the Redis client can swallow a cancellation.
-    while not stopping.is_set():
-        with suppress(RedisError):
-            await sweep()
-            pulse.swept_at = monotonic()
-        await asyncio.sleep(SWEEP_EVERY.total_seconds())
+            await job()
+        except RedisError:
+            pause = every or SWEEP_EVERY
+        if pause:
+            with suppress(TimeoutError):
+                async with asyncio.timeout(pause.total_seconds()):
+                    await stop.wait()

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import aiohttp
 from fastapi import APIRouter
-from slack_bolt.async_app import AsyncApp
 from slack_sdk.web.async_client import AsyncWebClient
 
 from bot.channels import Channels
@@ -18,7 +17,7 @@ from bot.slack.directory import Directory
 from bot.slack.files import Files
 from bot.slack.home import Home
 from bot.slack.interactions import Interactions
-from bot.slack.listener import bolt_app
+from bot.slack.listener import Listener
 from bot.slack.messages import MessageIntake
 from bot.slack.routes import slack_routes
 from bot.slack.sender import SlackSender
@@ -44,7 +43,7 @@ class Slack:
             return APIRouter()
         return slack_routes(self.listener(shared), self.signing_secret)
 
-    def listener(self, shared: Shared) -> AsyncApp:
+    def listener(self, shared: Shared) -> Listener:
         messages = MessageIntake(
             shared.inbox,
             shared.redis,
@@ -65,7 +64,7 @@ class Slack:
             self.client,
             shared.say,
         )
-        return bolt_app(self.client, self.signing_secret, messages, interactions)
+        return Listener(messages, interactions)
 
     def _home(self, shared: Shared) -> Home:
         return Home(self.client, shared.overview, Drawing(shared.address, shared.say))

@@ -1,5 +1,6 @@
 """Holds Slack's Socket Mode connection open."""
 
+import logging
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 
@@ -11,6 +12,7 @@ from baton.errors import BatonError, SetupError
 from bot.runtime.platform import Misconfigured
 from bot.runtime.vitals import Vitals
 from bot.slack.api import read
+from bot.slack.listener import Listener
 
 
 async def check_app_token(client: AsyncWebClient, app_token: str) -> None:
@@ -26,9 +28,23 @@ async def check_app_token(client: AsyncWebClient, app_token: str) -> None:
 
 
 @asynccontextmanager
-async def socket_mode(app: AsyncApp, app_token: str, vitals: Vitals) -> AsyncIterator[None]:
+async def socket_mode(
+    client: AsyncWebClient, listener: Listener, app_token: str, vitals: Vitals
+) -> AsyncIterator[None]:
     # The handler would retry a wrong token for ever, in silence.
-    await check_app_token(app.client, app_token)
+    await check_app_token(client, app_token)
+    # Bolt's own log quotes request bodies.
+    quiet = logging.Logger("slack_bolt", logging.ERROR)
+    quiet.parent = logging.getLogger()
+    # Bolt acknowledges before its listeners run, and even when its own `auth.test` fails. This
+    # hook runs before both.
+    app = AsyncApp(
+        name="baton",
+        client=client,
+        before_authorize=listener.store_then_acknowledge,
+        request_verification_enabled=False,  # a socket's requests carry no signature
+        logger=quiet,
+    )
     handler = AsyncSocketModeHandler(app, app_token)
     vitals.socket_is_up = handler.client.is_connected
     try:

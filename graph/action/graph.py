@@ -8,6 +8,7 @@ from baton.actions import Assessment
 from graph.action.nodes import ActionNodes
 from graph.action.state import VERBS_AT, ActionContext, ActionState, Progress, Resume
 from graph.checkpoints.choice import Saver
+from graph.checkpoints.fenced import FencedSaver
 from graph.thread import Thread
 from graph.trail import Trail
 from tools.fence import Fence
@@ -67,7 +68,7 @@ class ActionGraph:
 
     def _thread(self, action_id: str, context: ActionContext) -> Thread:
         thread_id = f"{context.fence.conversation}/{action_id}"
-        return Thread(self._graph, self._saver, context.fence, thread_id)
+        return Thread(self._graph, FencedSaver(self._saver, context.fence, thread_id))
 
 
 def _result(state: ActionState, event_id: str) -> ActionRun:

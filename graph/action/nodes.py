@@ -216,7 +216,9 @@ class ActionNodes:
             return step.to("execute")
         return step.to("recheck", stage="delayed")
 
-    async def settle(self, state: ActionState, runtime: Run) -> Command[Literal["wait", "__end__"]]:
+    async def settle(
+        self, state: ActionState, runtime: Run
+    ) -> Command[Literal["wait", "settle", "__end__"]]:
         """Record the payment, or give the reservation back."""
         step = Step("settle", state)
         if step.progress.stage == "pending":
@@ -226,7 +228,10 @@ class ActionNodes:
             if days := self.actions[step.request.kind].can_fail_for_days:
                 return step.to("wait", watch_until=self.clock.now() + timedelta(days=days))
         elif step.progress.confirmed:
-            await self._write(step, runtime).release()
+            write = self._write(step, runtime)
+            if step.progress.stage != "failed" and (receipt := await write.forgotten()):
+                return step.with_receipt(receipt)  # it is too late to refuse what was paid
+            await write.release()
         return step.to("__end__")
 
     async def _watch(self, step: Step) -> Command[Any]:
@@ -238,7 +243,7 @@ class ActionNodes:
         calls = action.calls(request.customer, action.params.model_validate(request.params))
         receipt = None
         if look_up := calls[-1].look_up:
-            with suppress(Unavailable):
+            with suppress(Unavailable, PartlyDone):
                 dependency = self.dependency_of(action.dependency)
                 receipt = await dependency.once(lambda: look_up(request.id))
         if receipt and receipt.status == "failed":

@@ -19,9 +19,11 @@ from langgraph.checkpoint.base import (
     get_checkpoint_id,
 )
 from langgraph.checkpoint.serde.types import ERROR
+from langgraph.types import Durability
 
 from baton.errors import FenceLost
 from graph.checkpoints.choice import Saver
+from graph.checkpoints.core import CoreSaver
 from tools.fence import Fence
 from tools.replies import text
 
@@ -30,20 +32,38 @@ HANDLED = "__error_source_node__"  # LangGraph writes this beside an error that 
 
 
 class FencedSaver(BaseCheckpointSaver[Any]):
+    # A node must not start until the checkpoint before it has been accepted.
+    durability: Durability = "sync"
+
     def __init__(self, saver: Saver, fence: Fence, thread: str) -> None:
         super().__init__(serde=saver.serde)
         self._saver = saver
         self._fence = fence
-        self._thread = thread
+        self.thread = thread
+        self._field = HEAD + thread
+        self._peeked: list[CheckpointTuple | None] = []
         self._superseded: set[str] = set()
         self._has_failed = False
 
     async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
-        [head] = await self._fence.write(("HGET", self._fence.key, HEAD + self._thread))
+        # Only once, since LangGraph changes what it is given.
+        return self._peeked.pop() if self._peeked else await self._read_head()
+
+    async def peek(self) -> CheckpointTuple | None:
+        """The head, which the run that follows then need not read again."""
+        self._peeked = [await self._read_head()]
+        return self._peeked[0]
+
+    async def _read_head(self) -> CheckpointTuple | None:
+        saver, thread, head_id = self._saver, self.thread, ("HGET", self._fence.key, self._field)
+        if isinstance(saver, CoreSaver):
+            head, fields = await self._fence.write(head_id, saver.reading(thread))
+            return saver.found_in(fields, thread, text(head)) if head else None
+        [head] = await self._fence.write(head_id)
         if head is None:
             return None
-        address = {"thread_id": self._thread, "checkpoint_ns": "", "checkpoint_id": text(head)}
-        found = await self._saver.aget_tuple({"configurable": address})
+        address = {"thread_id": thread, "checkpoint_ns": "", "checkpoint_id": text(head)}
+        found = await saver.aget_tuple({"configurable": address})
         if found is None:
             await self._fence.write()  # a successor that has moved on explains the absence
         return found
@@ -60,17 +80,18 @@ class FencedSaver(BaseCheckpointSaver[Any]):
             # a replay would find the turn finished with nothing done.
             return config
         saved = await self._saver.aput(config, checkpoint, metadata, new_versions)
+        await self._make_head(config, checkpoint)
+        return saved
+
+    async def _make_head(self, config: RunnableConfig, checkpoint: Checkpoint) -> None:
         try:
-            await self._fence.write(
-                ("HSET", self._fence.key, HEAD + self._thread, checkpoint["id"])
-            )
+            await self._fence.write(("HSET", self._fence.key, self._field, checkpoint["id"]))
         except FenceLost:
             if checkpoint["id"] != get_checkpoint_id(config):
-                await self._saver.discard(self._thread, [checkpoint["id"]])
+                await self._saver.discard(self.thread, [checkpoint["id"]])
             raise
         if (parent := get_checkpoint_id(config)) and parent != checkpoint["id"]:
             self._superseded.add(parent)
-        return saved
 
     async def aput_writes(
         self,
@@ -89,10 +110,57 @@ class FencedSaver(BaseCheckpointSaver[Any]):
     def get_next_version(self, current: Any, channel: Any) -> Any:
         return self._saver.get_next_version(current, channel)
 
-    async def drop_superseded(self) -> None:
-        """Remove only what this run superseded."""
+    async def finish(self) -> None:
+        """After a run that went well. It removes only what that run superseded."""
         if self._superseded:
-            await self._saver.discard(self._thread, self._superseded)
+            await self._saver.discard(self.thread, self._superseded)
+
+
+class SavingAtTheEnd(FencedSaver):
+    """For a graph that only reads: a run that fails leaves no trace, and starts again."""
+
+    durability: Durability = "exit"
+
+    def __init__(self, saver: Saver, fence: Fence, thread: str) -> None:
+        super().__init__(saver, fence, thread)
+        self._last: tuple[RunnableConfig, Checkpoint, CheckpointMetadata, ChannelVersions] | None
+        self._last = None
+        self._writes: list[tuple[RunnableConfig, Sequence[tuple[str, Any]], str, str]] = []
+
+    async def aput(
+        self,
+        config: RunnableConfig,
+        checkpoint: Checkpoint,
+        metadata: CheckpointMetadata,
+        new_versions: ChannelVersions,
+    ) -> RunnableConfig:
+        self._last = config, checkpoint, metadata, new_versions
+        return {"configurable": {**config["configurable"], "checkpoint_id": checkpoint["id"]}}
+
+    async def aput_writes(
+        self,
+        config: RunnableConfig,
+        writes: Sequence[tuple[str, Any]],
+        task_id: str,
+        task_path: str = "",
+    ) -> None:
+        self._writes.append((config, writes, task_id, task_path))
+
+    async def finish(self) -> None:
+        if self._last:
+            config, checkpoint, metadata, _ = self._last
+            own = [each for each in self._writes if get_checkpoint_id(each[0]) == checkpoint["id"]]
+            if isinstance(self._saver, CoreSaver) and not own:
+                await self._fence.write(
+                    *self._saver.replacing(config, checkpoint, metadata),
+                    ("HSET", self._fence.key, self._field, checkpoint["id"]),
+                )
+            else:
+                await self._saver.aput(*self._last)
+                for each in own:  # an interrupt, which the head must never be seen without
+                    await super().aput_writes(*each)
+                await self._make_head(config, checkpoint)
+        await super().finish()
 
 
 async def delete_threads(saver: Saver, fence: Fence) -> None:

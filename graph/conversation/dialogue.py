@@ -44,7 +44,8 @@ _WHICH_ADDRESS = re.compile(
 )
 _NOT_THE_STORED_ONE = re.compile(
     r"\b(?:chang|updat|wrong|new|return|contact|support|your (?!system|record)|should|can i"
-    r"|do i|if |you (?:ship|deliver)|confirmation|check(?:ed)? my e)|[改换換退]|你们|你們",
+    r"|to correct|edit|modif|do i"
+    r"|if |you (?:ship|deliver)|confirmation|check(?:ed)? my e)|[改换換退]|你们|你們",
     re.IGNORECASE,
 )
 _ORDINALS = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3}

@@ -17,7 +17,7 @@ from redis.exceptions import RedisError
 
 from baton.errors import FenceLost, Misshapen, Outage, Unavailable
 from graph.checkpoints.choice import Saver
-from graph.checkpoints.fenced import delete_thread
+from graph.checkpoints.fenced import SavingAtTheEnd, delete_thread
 from graph.conversation.agents.business import BusinessAgent
 from graph.conversation.agents.guard import GuardAgent
 from graph.conversation.agents.intent import IntentAgent
@@ -52,15 +52,16 @@ class TurnResult:
     tokens: dict[str, int]
 
 
-def after_intent(state: ConversationState) -> Literal["business", "guard"]:
+# Async, since LangGraph would run a plain function in another thread.
+async def after_intent(state: ConversationState) -> Literal["business", "guard"]:
     return "guard" if state.get("fault") else "business"
 
 
-def after_guard(state: ConversationState) -> Literal["business", "monitor"]:
+async def after_guard(state: ConversationState) -> Literal["business", "monitor"]:
     return "monitor" if state.get("fault") else "business"
 
 
-def after_monitor(state: ConversationState) -> Literal["business", "handover", "__end__"]:
+async def after_monitor(state: ConversationState) -> Literal["business", "handover", "__end__"]:
     if state["verdict"] == "send":
         return "__end__"
     return "business" if state["verdict"] == "rewrite" else "handover"
@@ -135,7 +136,7 @@ class ConversationGraph:
         )
         # A reducer would add to the last turn's tokens.
         fresh = {**given, "tokens": Overwrite({})}
-        replayed = (await thread.position()).has_seen(event_id)
+        replayed = await thread.has_seen(event_id)
         try:
             state = await thread.run(None if replayed else fresh, context)
         except GraphRecursionError:
@@ -168,4 +169,4 @@ class ConversationGraph:
         await delete_thread(self._saver, fence, fence.conversation)
 
     def _thread(self, fence: Fence) -> Thread:
-        return Thread(self._graph, self._saver, fence, fence.conversation)
+        return Thread(self._graph, SavingAtTheEnd(self._saver, fence, fence.conversation))

@@ -70,7 +70,6 @@ class Classifier:
         self._scale = max(
             range(2, 20), key=lambda scale: np.log(_softmax(scale * left_out)[rows, labels]).sum()
         )
-        self.leave_one_out_accuracy = float(np.mean(left_out.argmax(axis=1) == labels))
 
     def mend(self, text: str) -> str:
         """The text in lower case, with slips of the finger put right."""
@@ -81,10 +80,13 @@ class Classifier:
         return 0 if self._meanings is None else float(cosines(self._meanings, meaning).max())
 
     async def probabilities(self, text: str) -> dict[str, float]:
-        text = plain(self.mend(text))
+        """Of a text that has been mended. The arithmetic, too, is done off the event loop."""
+        return await self._embedder.in_thread(self._probabilities, plain(text))
+
+    def _probabilities(self, text: str) -> dict[str, float]:
         meaning: Vectors | float = 1.0
         if self._meanings is not None:
-            meaning = cosines(self._meanings, await self._embedder.embed(text))
+            meaning = cosines(self._meanings, self._embedder.embed_now(text))
         grams = _unit(_grams(text) * self._rarity)
         used = np.flatnonzero(grams)
         spelling = np.einsum("i,ij->j", grams[used], self._examples_by_gram[used])

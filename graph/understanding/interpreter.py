@@ -166,7 +166,8 @@ class Interpreter:
             is_a_request = (
                 likeliest in (*_REQUESTS, "talk_to_human") and odds[likeliest] > CONFIDENT
             )
-            if own := await self._matcher.odds(rest, against_a_request=is_a_request):
+            unmasked = rest if plain == text else text  # "INV-2041" says what it is about
+            if own := await self._matcher.odds(unmasked, against_a_request=is_a_request):
                 odds = dict.fromkeys(odds, 0.0) | own
         if cues.forbids(text):
             odds["smalltalk"] += sum(odds.pop(intent) for intent in list(filter(is_plugin, odds)))

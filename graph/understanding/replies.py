@@ -5,6 +5,7 @@ Each is recognised only when the whole message is made of known phrases, so one 
 """
 
 import re
+from functools import lru_cache
 from typing import Literal
 
 from graph.understanding.text import fold, pattern
@@ -141,6 +142,7 @@ def _withdraws(text: str) -> bool:
     return "withdrawal" in _kinds_of_phrase(_words(text).replace(" ?", ""), _WITHDRAWAL_PHRASES)
 
 
+@lru_cache(maxsize=256)
 def _words(text: str) -> str:
     text = gloss_reply(fold(text))
     for emoji, meaning in _EMOJI.items():

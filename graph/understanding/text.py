@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from tools.chinese import simplified
 
@@ -14,6 +15,7 @@ _ORDER_LINK = re.compile(
 )
 
 
+@lru_cache(maxsize=256)  # one message is read many times over
 def tidy(text: str) -> str:
     """Keeps case and line breaks. No run of white space survives to make a pattern backtrack."""
     text = unicodedata.normalize("NFKC", text.replace("№", "#")).translate(_TYPOGRAPHY)
@@ -22,6 +24,7 @@ def tidy(text: str) -> str:
     return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip())
 
 
+@lru_cache(maxsize=256)
 def fold(text: str) -> str:
     """Lower case, one Chinese script, and no apostrophes: "Don't" and "dont" are one word."""
     return simplified(tidy(text)).casefold().replace("'", "")

@@ -29,7 +29,7 @@ from handover.reports.report import (
     Usage,
     Volume,
 )
-from tools.embeddings import MODEL as LOCAL_MODEL
+from tools.minilm import MODEL as LOCAL_MODEL
 
 DIRECT = "direct"
 DEADLINES = ("first_response", "next_response", "approval")

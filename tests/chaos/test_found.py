@@ -5,8 +5,9 @@ from datetime import timedelta
 
 import pytest
 
+from baton import keys
 from baton.errors import FenceLost
-from bot.runtime import outbox, worker
+from bot.runtime import outbox
 from bot.sandbox import Delay, ServerError
 from graph.checkpoints.fenced import FencedSaver
 from graph.understanding.cues import asks_after_a_refund
@@ -23,7 +24,7 @@ async def test_a_listener_with_no_worker_in_its_process_acknowledges_and_wakes(w
     message = await chat.post("where is order 1002?", deliver=False)
 
     assert await world.slack.deliver(message) == 200
-    assert (await world.baton.docket.snapshot()).total_tasks == 1
+    assert await world.redis.zcard(keys.WAKE_UPS) == 1
 
 
 @pytest.mark.parametrize(
@@ -70,6 +71,7 @@ async def test_staff_who_see_that_an_approval_waits_for_the_shop_can_still_stop_
     assert "Rejected by Priya Nair" in world.now(card).shown
 
 
+@pytest.mark.parametrize("saver", ["search"])  # core reads both in one step
 async def test_a_worker_whose_checkpoint_a_successor_has_pruned_stops_and_does_not_start_afresh(
     world, monkeypatch
 ):
@@ -189,7 +191,6 @@ async def test_a_decision_that_came_in_time_is_not_escalated_as_overdue(world):
 @pytest.fixture
 async def desk(request, redis_url, models, monkeypatch):
     platform = getattr(request, "param", "teams")
-    monkeypatch.setattr(worker, "SWEEP_EVERY", worker.SWEEP_EVERY / 25)
     monkeypatch.setattr(outbox, "SOON", timedelta(seconds=0.1))
     async with Desk(redis_url, models, platform, platform).open() as desk:
         await desk.begin()

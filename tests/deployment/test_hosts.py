@@ -9,7 +9,8 @@ from typer.testing import CliRunner
 from baton.errors import SetupError
 from bot.cli import app
 from bot.runtime.private_redis import private_redis
-from tools.embeddings import FILES, WEIGHTS, Embedder
+from tools.embeddings import Embedder
+from tools.minilm import FILES, WEIGHTS
 
 
 def listing(folder):

@@ -72,11 +72,11 @@ async def test_a_waiting_approval_is_restored_and_a_lost_ones_card_decides_nothi
 
 
 @pytest.mark.parametrize(
-    ("order", "told"),
-    [("1004", "Your reference is r_1"), ("1001", "$80.00 has already been refunded")],
-    ids=["enough left", "too little left"],
+    ("order", "button"),
+    [("1004", "approve"), ("1001", "approve"), ("1004", "reject")],
+    ids=["enough left", "too little left", "rejected this time"],
 )
-async def test_an_approval_paid_after_the_back_up_is_not_paid_again(world, host, order, told):
+async def test_an_approval_paid_after_the_back_up_is_not_paid_again(world, host, order, button):
     chat = world.chat()
     await chat.request(f"refund $80 on order {order}")
     card = world.card("approve")
@@ -84,11 +84,11 @@ async def test_an_approval_paid_after_the_back_up_is_not_paid_again(world, host,
     await world.click(SAM, card, "approve")
 
     await host.restore()
-    await world.click(SAM, card, "approve")
+    await world.click(SAM, card, button)
     await approve_all(world)
 
     assert world.paid == [(order, "80.00")]
-    assert told in chat.last.shown
+    assert "Your reference is r_1" in chat.last.shown
 
 
 async def test_a_question_that_was_confirmed_after_the_back_up_is_not_paid_again(world, host):

@@ -105,7 +105,7 @@ async def test_each_mistake_in_the_address_names_its_fix_and_never_the_password(
     trustme.CA().cert_pem.write_to_path(tmp_path / "other.pem")
     (tmp_path / "words.pem").write_text("not a certificate")
     users = [
-        *("--user", "no-channels", "on", ">hunter2", "~*", "+@all"),
+        *("--user", "no-scripts", "on", ">hunter2", "~*", "+@all", "-@scripting"),
         *("--user", "no-info", "on", ">hunter2", "~*", "&*", "+@all", "-@dangerous"),
     ]
     with secured(tmp_path, *users) as server:
@@ -117,7 +117,7 @@ async def test_each_mistake_in_the_address_names_its_fix_and_never_the_password(
             server.tls.replace(ENCODED, "hunter2["): "%5B",
             f"rediss://127.0.0.1:{server.port}/hunter2@127.0.0.1": "%2F",
             "redis://:hunter2": "not an address",
-            server.tls.replace(user, "no-channels:hunter2@"): ACL,
+            server.tls.replace(user, "no-scripts:hunter2@"): ACL,
             server.tls.replace(user, "no-info:hunter2@"): ACL,
             bare: "ssl_ca_certs=/path",
             server.tls.replace("ca.pem", "other.pem"): "ssl_ca_certs=/path",

@@ -85,13 +85,19 @@ async def test_a_crash_at_any_write_of_an_approved_refund_changes_nothing_that_a
     } == {4}
 
 
+async def succeed(world, chat):
+    """As a second worker does, once the first one's lease has lapsed."""
+    fence = await Fence.take(world.redis, await world.conversation(chat))
+    await world.baton.drain(world.models)(fence, asyncio.Event())
+
+
 async def test_a_worker_that_wakes_from_a_pause_neither_speaks_nor_rolls_back(world):
     chat, (arrived, wake_up) = world.chat(), world.hold_shop("order")
     await chat.post("where is order 1002?")
     await arrived.wait()
     await chat.post("where is order 1003?")
 
-    await world.baton.drain(world.models)(await world.conversation(chat), asyncio.Event())
+    await succeed(world, chat)
     wake_up.set()
     await world.stop_worker()
     await world.start_worker()
@@ -108,7 +114,7 @@ async def test_a_worker_that_wakes_from_a_pause_does_not_pay(world):
     await chat.post("yes")
     await arrived.wait()
 
-    await world.baton.drain(world.models)(await world.conversation(chat), asyncio.Event())
+    await succeed(world, chat)
     wake_up.set()
     await world.stop_worker()
 

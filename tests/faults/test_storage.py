@@ -12,6 +12,7 @@ from baton.errors import FenceLost
 from bot.runtime.connection import connect
 from graph.checkpoints.choice import open_saver
 from graph.checkpoints.core import CoreSaver
+from graph.checkpoints.fenced import FencedSaver, SavingAtTheEnd
 from graph.thread import Thread
 from tests.support.office import SAM
 from tools.fence import Fence
@@ -61,23 +62,29 @@ async def test_no_node_runs_after_a_checkpoint_was_refused(redis, saver):
         ran.append("pay")
 
     thread = Thread(
-        chain(be_overtaken, pay), await open_saver(redis, saver), await Fence.take(redis, "c"), "c"
+        chain(be_overtaken, pay),
+        FencedSaver(await open_saver(redis, saver), await Fence.take(redis, "c"), "c"),
     )
     with pytest.raises(FenceLost):
         await thread.run({"count": 0}, None)
     assert ran == []
 
 
-async def test_a_stale_newer_checkpoint_is_never_read_and_pruning_keeps_the_head(redis, saver):
+@pytest.mark.parametrize("saving", [FencedSaver, SavingAtTheEnd])
+async def test_a_stale_newer_checkpoint_is_never_read_and_pruning_keeps_the_head(
+    redis, saver, saving
+):
     store, fence = await open_saver(redis, saver), await Fence.take(redis, "c")
     stale = empty_checkpoint() | {"id": "ffffffff-0000-6000-8000-000000000000"}
-    await Thread(chain(add_one), store, fence, "c").run({"count": 0}, None)
+    await Thread(chain(add_one), saving(store, fence, "c")).run({"count": 0}, None)
     address = {"configurable": {"thread_id": "c", "checkpoint_ns": ""}}
     await store.aput(address, stale | {"channel_values": {"count": 99}}, {}, {})
 
-    await Thread(chain(add_one), store, fence, "c").run({}, None)
+    await Thread(chain(add_one), saving(store, fence, "c")).run({}, None)
 
-    assert (await Thread(chain(add_one), store, fence, "c").position()).state == {"count": 2}
+    assert (await Thread(chain(add_one), saving(store, fence, "c")).position()).state == {
+        "count": 2
+    }
 
 
 async def checkpoint_bytes(world):
@@ -118,9 +125,7 @@ async def test_retention_leaves_only_the_moneys_audit_and_every_key_has_a_bound(
     ]
     assert "secret reason" not in f"{audit} {await world.ticket()}"
     for_ever = {
-        key.decode()
-        for key in await world.redis.keys()
-        if await world.redis.ttl(key) == -1 and not key.startswith(keys.DOCKET.encode())
+        key.decode() for key in await world.redis.keys() if await world.redis.ttl(key) == -1
     }
     one_of_each = {keys.FORMAT, keys.SAVER, keys.TICKET_COUNTER, keys.LEDGER_VERSION, keys.METRICS}
     assert for_ever == one_of_each | {keys.breaker("shop"), keys.TICKETS}

@@ -4,7 +4,6 @@ import asyncio
 from datetime import timedelta
 
 import pytest
-from docket import Worker
 from redis.asyncio import Redis
 
 from baton.errors import SetupError
@@ -12,6 +11,7 @@ from bot import process
 from bot.models import Models
 from bot.operations import health
 from bot.runtime.sweep import Sweep
+from bot.runtime.worker import Worker
 from bot.settings import Settings
 from tests.api.conftest import CUSTOMER, TOKENS
 from tests.operations.conftest import broken
@@ -61,7 +61,7 @@ async def test_a_worker_or_sweep_that_hangs_fails_the_check_and_an_idle_one_does
     world, operator, monkeypatch
 ):
     monkeypatch.setattr(health, "STUCK_AFTER", timedelta(seconds=0.2))
-    go_on, sweep, run = asyncio.Event(), Sweep.__call__, Worker._worker_loop
+    go_on, sweep, run = asyncio.Event(), Sweep.__call__, Worker._receive
 
     def after_a_hang(method):
         async def hung(*given, **named):
@@ -72,10 +72,11 @@ async def test_a_worker_or_sweep_that_hangs_fails_the_check_and_an_idle_one_does
 
     await world.stop_worker()
     monkeypatch.setattr(Sweep, "__call__", after_a_hang(sweep))
-    monkeypatch.setattr(Worker, "_worker_loop", after_a_hang(run))
+    monkeypatch.setattr(Worker, "_receive", after_a_hang(run))
     await world.start_worker()
     try:
         await until_reasons(operator, "The sweep is stuck")
+        monkeypatch.setattr("bot.runtime.worker.MOST_TAKEN_DIRECTLY", 0)
         await world.chat().post("hello")
         await until_reasons(operator, "The sweep is stuck", "The worker is stuck")
     finally:

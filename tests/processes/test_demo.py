@@ -6,7 +6,7 @@ from playwright.async_api import expect
 from tests.deployment.wheel import install_wheel
 from tests.sandbox.browser import chromium
 from tests.support.process import BatonProcess
-from tools.embeddings import save_model
+from tools.minilm import save_model
 
 
 @pytest.mark.timeout(180)

@@ -1,6 +1,5 @@
 from contextlib import asynccontextmanager
 
-import httpx
 from starlette.responses import Response
 
 from baton.money import Money
@@ -10,19 +9,15 @@ from bot.web import http_app
 from tests.sandbox.serving import serve
 from tests.shops.harness import RemoteHarness
 from tools.orders.api import OrderApi
+from tools.orders.api_client import open_client
 
 WRITES = ("refund", "cancel", "address")
 
 
 @asynccontextmanager
 async def order_api(app, token=ShopSandbox.token):
-    headers = {"Authorization": f"Bearer {token}"}
-    async with (
-        serve(app) as url,
-        # Plain HTTP on loopback, where loading certificates would only cost time.
-        httpx.AsyncClient(base_url=f"{url}/shop", headers=headers, verify=False) as http,
-    ):
-        yield OrderApi(http)
+    async with serve(app) as url, open_client(f"{url}/shop", token) as client:
+        yield OrderApi(client)
 
 
 class ApiHarness(RemoteHarness):

@@ -37,7 +37,7 @@ async def test_teams_customers_are_served_while_slack_refuses_the_token(desk):
 
 @pytest.mark.parametrize("platforms", [("slack", "teams")])
 async def test_the_last_roster_tells_staff_from_customers_and_permits_nothing(desk, monkeypatch):
-    people, calls = desk.baton.shared.people, []
+    people, calls = desk.baton.people, []
     assert (await people.person(f"slack:{SAM}")).is_staff
 
     async def expired(**_):

@@ -1,26 +1,26 @@
 import asyncio
-from collections.abc import Iterator
 from pathlib import Path
-from typing import cast
 
 import numpy as np
 import pytest
-from fastembed import TextEmbedding
 
 from baton.errors import SetupError
-from tools.embeddings import DIMENSIONS, Embedder, Vectors
+from tools.embeddings import Embedder
+from tools.minilm import DIMENSIONS, Vectors
 
 
 class CountingModel:
     def __init__(self) -> None:
         self.seen: list[str] = []
 
-    def embed(self, texts: list[str], batch_size: int) -> Iterator[Vectors]:
-        self.seen += texts
-        return (np.full(DIMENSIONS, len(text), dtype=np.float32) for text in texts)
+    is_word = None
+
+    def __call__(self, text: str) -> Vectors:
+        self.seen.append(text)
+        return np.full(DIMENSIONS, len(text), dtype=np.float32)
 
     def embedder(self, folder: Path) -> Embedder:
-        return Embedder(cast(TextEmbedding, self), folder / "store")
+        return Embedder(self, folder / "store")
 
 
 async def test_a_message_is_embedded_once_and_never_stored(tmp_path: Path) -> None:
@@ -54,6 +54,6 @@ async def test_concurrent_messages_each_get_their_own_vector(embedder: Embedder)
 def test_a_model_that_cannot_be_had_names_the_fix(
     tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> None:
-    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     with pytest.raises(SetupError, match=r"reaches huggingface\.co"):
         Embedder.load(cache_dir=tmp_path)

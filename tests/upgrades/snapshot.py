@@ -22,7 +22,7 @@ async def dump(world):
     commands = []
     for key in sorted(await world.redis.keys()):
         # Wake-ups and the API's feed hold no waiting work.
-        if key.startswith((keys.DOCKET.encode(), keys.feed("").encode())):
+        if key.startswith((keys.WAKE_UPS.encode(), keys.WORKERS.encode(), keys.feed("").encode())):
             continue
         kind = (await world.redis.type(key)).decode()
         read, *more = READ[kind]

@@ -1,17 +1,16 @@
-"""The order API that a company implements (docs/order-api.md), over httpx."""
+"""The order API that a company implements (docs/order-api.md)."""
 
 from collections.abc import AsyncIterator, Mapping
+from dataclasses import replace
 from typing import TypeVar
-from urllib.parse import quote
 
-import httpx
 from pydantic import BaseModel, ValidationError
 
 from baton.actions import Receipt
 from baton.errors import Misshapen, OutcomeUnknown, Refused, SetupError, Unavailable
 from baton.orders import EVERYTHING, Backend, Change, Order
 from baton.wording import clip
-from tools.http import NEVER_SENT, retry_after
+from tools.orders.api_client import ApiClient, Response
 
 Reply = TypeVar("Reply", bound=BaseModel)
 TURNED_AWAY = (401, 403, 429)
@@ -34,20 +33,20 @@ class _Refusal(BaseModel):
 class OrderApi(Backend):
     can = EVERYTHING
 
-    def __init__(self, http: httpx.AsyncClient) -> None:
-        self._http = http
+    def __init__(self, client: ApiClient) -> None:
+        self._client = client
 
     async def order(self, order_id: str) -> Order | None:
-        return await self._read(Order, _path("orders", order_id))
+        return await self._read(Order, "orders", order_id)
 
     async def orders_of(self, email: str) -> list[Order]:
-        found = await self._read(_OrderList, "orders", {"email": email})
+        found = await self._read(_OrderList, "orders", query={"email": email})
         if found is None:
             raise Unavailable("the order API has no GET /orders; check BATON_ORDERS")
         return found.orders
 
     async def look_up(self, change: Change) -> Receipt | None:
-        return await self._read(Receipt, _path("operations", change.key))
+        return await self._read(Receipt, "operations", change.key)
 
     async def execute(self, change: Change) -> Receipt:
         body: dict[str, object] = {"reason": change.reason}
@@ -59,76 +58,67 @@ class OrderApi(Backend):
             body |= {"amount": change.amount.digits, "currency": change.amount.currency}
             if change.items:
                 body["items"] = [{"id": id, "quantity": n} for id, n in change.items.items()]
-        return await self._write(method, _path("orders", change.order_id, route), body, change.key)
+        return await self._write(method, route, body, change)
 
     async def check(self) -> None:
         try:
             problems = [problem async for problem in self._problems()]
-        except httpx.RequestError as error:
+        except Unavailable as error:
             raise SetupError(
-                f"Could not read from the shop: {_unreachable(error)}. Check BATON_ORDERS, and "
+                f"Could not read from the shop: {error}. Check BATON_ORDERS, and "
                 "that this host can reach it."
             ) from error
         if problems:
             raise SetupError("\n".join(dict.fromkeys(problems)))
 
     async def _problems(self) -> AsyncIterator[str]:
-        listed = await self._http.get("orders", params=NOBODY)
-        if listed.status_code in (401, 403):
+        listed = await self._client.read("orders", query=NOBODY)
+        if listed.status in (401, 403):
             yield (
-                f"The order API answered {listed.status_code}. Set BATON_ORDERS_TOKEN to the "
+                f"The order API answered {listed.status}. Set BATON_ORDERS_TOKEN to the "
                 "bearer token that it expects."
             )
             return
         if problem := _problem_with_list(listed):
             yield problem
-        request = self._http.build_request("GET", "orders", params=NOBODY)
-        had_token = request.headers.pop("Authorization", None)
-        if had_token and not problem and (await self._http.send(request)).is_success:
+        elif self._client.token and await self._is_open_to_all():
             yield "The order API also answers with no token. Make it answer 401 to such a request."
         for order_id in NO_SUCH_ORDERS:
-            if (status := (await self._http.get(_path("orders", order_id))).status_code) != 404:
+            if (status := (await self._client.read("orders", order_id)).status) != 404:
                 yield (
                     f"GET /orders/{{id}} answered {status} for an order that does not exist. Make "
                     "it answer 404, whatever the id looks like."
                 )
-        if (status := (await self._http.get(_path("operations", NO_SUCH_KEY))).status_code) != 404:
+        if (status := (await self._client.read("operations", NO_SUCH_KEY)).status) != 404:
             yield (
                 f"GET /operations/{{key}} answered {status} for a key that was never sent. Make it "
                 "answer 404, since only that tells Baton that a write was not made."
             )
 
+    async def _is_open_to_all(self) -> bool:
+        return (await replace(self._client, token="").read("orders", query=NOBODY)).is_success
+
     async def _read(
-        self, shape: type[Reply], path: str, query: Mapping[str, str] | None = None
+        self, shape: type[Reply], *path: str, query: Mapping[str, str] | None = None
     ) -> Reply | None:
-        try:
-            response = await self._http.get(path, params=query)
-        except httpx.RequestError as error:
-            raise Unavailable(_unreachable(error)) from error
-        if response.status_code == 404:
+        response = await self._client.read(*path, query=query)
+        if response.status == 404:
             return None
         if not response.is_success:
-            wait = retry_after(response.status_code, response.headers)
-            raise Unavailable(_answered(response), retry_after=wait)
+            raise Unavailable(_answered(response), retry_after=response.retry_after)
         try:
             return shape.model_validate_json(response.content)
         except ValidationError as error:
             is_json = error.errors()[0]["type"] != "json_invalid"
             raise (Misshapen if is_json else Unavailable)(_misshapen(error)) from error
 
-    async def _write(self, method: str, path: str, body: Mapping[str, object], key: str) -> Receipt:
-        try:
-            response = await self._http.request(
-                method, path, json=body, headers={"Idempotency-Key": key}
-            )
-        except NEVER_SENT as error:
-            raise Unavailable(_unreachable(error)) from error
-        except httpx.RequestError as error:
-            raise OutcomeUnknown(_unreachable(error)) from error
-        status, wait = response.status_code, retry_after(response.status_code, response.headers)
+    async def _write(self, method: str, route: str, body: object, change: Change) -> Receipt:
+        path = ("orders", change.order_id, route)
+        response = await self._client.write(method, *path, body=body, key=change.key)
+        status, wait = response.status, response.retry_after
         if status in TURNED_AWAY:
             raise Unavailable(_answered(response), retry_after=wait)
-        if response.is_client_error and status not in FROM_A_GATEWAY:
+        if 400 <= status < 500 and status not in FROM_A_GATEWAY:
             raise Refused(_refusal(response))
         if not response.is_success:
             running = status in FROM_A_GATEWAY
@@ -139,15 +129,11 @@ class OrderApi(Backend):
             raise OutcomeUnknown(_misshapen(error), accepted=True) from error
 
 
-def _path(*parts: str) -> str:
-    return "/".join(quote(part, safe="") for part in parts)
-
-
-def _problem_with_list(response: httpx.Response) -> str | None:
+def _problem_with_list(response: Response) -> str | None:
     route, fix = "GET /orders?email=", 'Make it answer 200 with {"orders": []} for such an address.'
     if not response.is_success:
         return (
-            f"{route} answered {response.status_code} for an address with no orders. {fix} Check "
+            f"{route} answered {response.status} for an address with no orders. {fix} Check "
             "too that BATON_ORDERS is the base address, with no /orders and no redirect."
         )
     try:
@@ -159,13 +145,9 @@ def _problem_with_list(response: httpx.Response) -> str | None:
     return None
 
 
-def _unreachable(error: httpx.RequestError) -> str:
-    return f"the connection to the order API failed ({type(error).__name__})"
-
-
-def _answered(response: httpx.Response) -> str:
-    hint = "; check BATON_ORDERS_TOKEN" if response.status_code in (401, 403) else ""
-    return f"the order API answered {response.status_code}{hint}"
+def _answered(response: Response) -> str:
+    hint = "; check BATON_ORDERS_TOKEN" if response.status in (401, 403) else ""
+    return f"the order API answered {response.status}{hint}"
 
 
 def _misshapen(error: ValidationError) -> str:
@@ -174,7 +156,7 @@ def _misshapen(error: ValidationError) -> str:
     return f"the order API's reply does not fit its contract ({where}: {first['msg']})"
 
 
-def _refusal(response: httpx.Response) -> str:
+def _refusal(response: Response) -> str:
     try:
         return clip(_Refusal.model_validate_json(response.content).error, 200)
     except ValidationError:

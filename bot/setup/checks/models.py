@@ -11,8 +11,9 @@ from baton.wording import counted
 from bot.llm import open_chat_model
 from bot.settings import Settings
 from bot.setup.findings import Finding, Findings, failure, in_background, ok, warning
-from tools.embeddings import MODEL, WEIGHTS, Embedder
+from tools.embeddings import Embedder
 from tools.knowledge.files import read_articles
+from tools.minilm import MODEL, WEIGHTS
 
 LLM_FIXES = {
     401: "Check the provider's key, such as OPENAI_API_KEY or ANTHROPIC_API_KEY.",
@@ -28,7 +29,7 @@ async def check_local_model(settings: Settings) -> Findings:
         MODEL, WEIGHTS, user_cache_path("baton") / "models"
     ):
         yield warning(
-            "The local model is not here yet, so the first start downloads 90 MB from "
+            "The local model is not here yet, so the first start downloads 23 MB from "
             "huggingface.co. For a host with no internet, see `baton fetch-model`."
         )
         return

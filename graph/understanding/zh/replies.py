@@ -28,4 +28,6 @@ _ENGLISH = list(_GLOSSES.values())
 
 
 def gloss_reply(folded: str) -> str:
+    if folded.isascii():
+        return folded
     return _WORDING.sub(lambda found: f" {_ENGLISH[(found.lastindex or 0) - 1]} ", folded)

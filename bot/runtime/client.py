@@ -1,0 +1,44 @@
+"""redis-py's client, with a shorter way for scripts.
+
+Nearly every call of a turn is a script. The usual way, with its locks, hooks and a task for each
+time-out, costs three times what the call itself does.
+"""
+
+import asyncio
+from typing import Any
+
+from redis import exceptions
+from redis.asyncio import ConnectionPool, Redis
+from redis.asyncio.connection import AbstractConnection
+
+TIMEOUT_SECONDS = 10
+MOST_CONNECTIONS = 100
+
+
+class Client(Redis):
+    def __init__(self, connection_pool: ConnectionPool) -> None:
+        super().__init__(connection_pool=connection_pool)
+        self._free = asyncio.Semaphore(MOST_CONNECTIONS)
+        self._idle: list[AbstractConnection] = []
+
+    async def evalsha(self, sha: str, numkeys: int, *keys_and_args: Any) -> Any:
+        try:
+            async with asyncio.timeout(TIMEOUT_SECONDS), self._free:
+                connection = self._idle.pop() if self._idle else self._new_connection()
+                try:  # a connection that fails, or is interrupted, closes itself
+                    await self.connection_pool.ensure_connection(connection)
+                    await connection.send_command("EVALSHA", sha, numkeys, *keys_and_args)
+                    return await connection.read_response()
+                finally:
+                    self._idle.append(connection)
+        except TimeoutError:
+            raise exceptions.TimeoutError("Redis did not answer in time") from None
+
+    async def aclose(self, close_connection_pool: bool | None = True) -> None:
+        await asyncio.gather(*(each.disconnect() for each in self._idle), return_exceptions=True)
+        await super().aclose(close_connection_pool)
+
+    def _new_connection(self) -> AbstractConnection:
+        pool = self.connection_pool
+        options: dict[str, Any] = {**pool.connection_kwargs, "socket_timeout": None}
+        return pool.connection_class(**options)
