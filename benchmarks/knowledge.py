@@ -1,4 +1,4 @@
-"""Time a large help centre: python benchmarks/knowledge.py [--articles N] [--cold]
+"""Time a large help centre: python -m benchmarks.knowledge [--articles N] [--cold]
 
 The articles are shuffled sentences of the sample help centre, some 2,400 characters each, with
 made-up product names for a vocabulary of a real size. Without --cold their vectors are random,

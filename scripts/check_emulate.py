@@ -21,16 +21,18 @@ from typing import Any
 import aiohttp
 from slack_sdk.web.async_client import AsyncWebClient
 
+from baton.clock import Clock
 from baton.wording import Wording
 from bot.channels import Channels
 from bot.slack.api import PLATFORM, write
-from bot.slack.blocks import Drawing, modal
+from bot.slack.blocks import Drawing
 from bot.slack.directory import Directory, person_id
 from bot.slack.files import Files
 from bot.slack.manifest import SCOPES
+from bot.slack.modals import modal
 from bot.slack.sender import SlackSender
 from handover.cards import button
-from handover.messages import Content, Form, Outgoing
+from handover.messages import Content, Form, Input, Outgoing
 from handover.places import Place
 
 EMULATE = "emulate@0.12.2"  # pinned: version 1 is an unrelated project
@@ -125,7 +127,7 @@ async def try_calls(url: str, session: aiohttp.ClientSession) -> None:
     staff = Place(platform=PLATFORM, channel=channels["staff"])
     thread = Place(platform=PLATFORM, channel=channels["support"], thread=asked["ts"])
     drawing, files = Drawing(directory.address, say), Files(client, session, 0)
-    sender = SlackSender(client, directory, drawing, files, _no_home)
+    sender = SlackSender(client, directory, drawing, files, _no_home, Clock())
 
     async def newest(place: Place) -> Any:
         if place.thread:
@@ -154,7 +156,8 @@ async def try_calls(url: str, session: aiohttp.ClientSession) -> None:
     check("chat.postEphemeral", (await newest(thread))["text"] != "Private")
 
     trigger = await client.api_call("views.generateTriggerId", json={"user_id": users["sam"]})
-    view = modal(Form(title="Edit", intro="Lower it.", label="Amount", submit="Approve"), "kept")
+    amount = Input(name="amount", label="Amount")
+    view = modal(Form(title="Edit", intro="Lower it.", inputs=(amount,), submit="Approve"), "kept")
     opened = await write(client.views_open(trigger_id=trigger["trigger_id"], view=view))
     check("views.open", opened["view"]["private_metadata"] == "kept")
 
