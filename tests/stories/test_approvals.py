@@ -252,7 +252,7 @@ async def test_an_unanswered_approval_is_reminded_once_then_expires(world, chat,
     await world.click(SAM, card, "approve")
 
     assert world.paid == []
-    assert "has expired" in chat.last.shown
+    assert "expired before" in chat.last.shown
     assert "Expired" in world.now(card).shown
 
 
