@@ -131,7 +131,7 @@ async def wire(
             adapters=adapters,
             backend=backend,
             redis=redis,
-            inbox=Inbox(redis, clock, wake_ups.send),
+            inbox=Inbox(redis, clock, wake_ups.on_arrival),
             tickets=tickets,
             people=people,
             overview=Overview(

@@ -142,7 +142,9 @@ class Outside:
 
 @asynccontextmanager
 async def outside() -> AsyncIterator[Outside]:
-    async with aiohttp.ClientSession(connector=aiohttp.TCPConnector(limit=0)) as http:
+    async with aiohttp.ClientSession(
+        connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=2)
+    ) as http:
         world, app = Outside(http), web.Application()
         app.router.add_route("*", "/slack/{method}", world.slack)
         app.router.add_get("/shop/orders/{number}", world.order)

@@ -3,9 +3,10 @@
 Redis: a sorted set of the conversations that wait for a worker, by when they began to.
 """
 
+from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from time import time
+from time import monotonic, time
 from typing import Any
 
 from redis.asyncio import Redis
@@ -14,6 +15,11 @@ from baton import keys
 from tools.replies import text
 
 WAIT_SECONDS = 2
+# So many events in so short a time are more than a worker can keep up with.
+RUSH, RUSH_SECONDS = 10, 0.05
+# As scripts, which the client is quicker over.
+_SEND = "redis.call('ZADD', KEYS[1], 'NX', unpack(ARGV))"
+_RECEIVE = "return redis.call('ZPOPMIN', KEYS[1])[1]"
 
 
 @dataclass(frozen=True)
@@ -21,12 +27,25 @@ class WakeUps:
     redis: Redis
     # The workers in this process. Each says whether it has begun on the conversation.
     at_hand: list[Callable[[str], bool]] = field(default_factory=list)
+    _arrivals: deque[float] = field(default_factory=lambda: deque(maxlen=RUSH))
+
+    @property
+    def is_in_a_rush(self) -> bool:
+        """This process is storing a burst, and a platform waits only so long for each answer."""
+        return len(self._arrivals) == RUSH and monotonic() - self._arrivals[0] < RUSH_SECONDS
+
+    async def on_arrival(self, conversation: str) -> None:
+        self._arrivals.append(monotonic())
+        await self.send(conversation)
 
     async def send(self, conversation: str) -> None:
-        if not any(offer(conversation) for offer in self.at_hand):
-            await self.redis.zadd(keys.WAKE_UPS, {conversation: time()}, nx=True)
+        if self.is_in_a_rush or not any(offer(conversation) for offer in self.at_hand):
+            await self.redis.register_script(_SEND)([keys.WAKE_UPS], [time(), conversation])
 
-    async def receive(self) -> str | None:
+    async def receive(self, *, wait: bool) -> str | None:
+        if not wait:
+            first = await self.redis.register_script(_RECEIVE)([keys.WAKE_UPS])
+            return text(first) if first else None
         popped: Any = await self.redis.bzpopmin(keys.WAKE_UPS, WAIT_SECONDS)
         return text(popped[1]) if popped else None
 

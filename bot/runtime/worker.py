@@ -22,6 +22,7 @@ from bot.runtime.wakeups import WakeUps
 
 log = structlog.get_logger()
 SWEEP_EVERY = timedelta(seconds=0.5)
+PAUSE_IN_A_RUSH = timedelta(seconds=0.2)
 # With more in hand, the process's own wake-ups join the queue, where other workers can take them.
 MOST_TAKEN_DIRECTLY = 32
 
@@ -38,6 +39,7 @@ class Worker:
         lease = timedelta(seconds=options.lease_seconds)
         self._leases = Leases(drain.redis, drain.desk.clock, lease)
         self._in_hand: set[asyncio.Task[None]] = set()
+        self._has_a_queue = False  # which nothing may then jump
         self._stopping, self._has_room, self._pulse = asyncio.Event(), asyncio.Event(), Pulse()
 
     @asynccontextmanager
@@ -76,21 +78,25 @@ class Worker:
             raise SetupError(f"Baton stopped because its {self._pulse.dead} died. Start it again.")
 
     def _offer(self, conversation: str) -> bool:
-        if has_room := len(self._in_hand) < min(MOST_TAKEN_DIRECTLY, self._capacity):
+        most = 0 if self._has_a_queue else min(MOST_TAKEN_DIRECTLY, self._capacity)
+        if has_room := len(self._in_hand) < most:
             self._begin(conversation)
         return has_room
 
     async def _receive(self) -> None:
-        """One at a time: the busier the process, the slower it takes more, so acknowledging stays
-        quick, while conversations that only wait for a model leave it free to fill up."""
+        """One at a time, so that a busy process fills slowly, and one that only waits quickly."""
         if len(self._in_hand) >= self._capacity:
             self._has_room.clear()
             await self._has_room.wait()
-        elif conversation := await self._wake_ups.receive():
-            if self._stopping.is_set():
-                await self._wake_ups.send(conversation)
-            else:
-                self._begin(conversation)
+            return
+        if self._wake_ups.is_in_a_rush:
+            await asyncio.sleep(PAUSE_IN_A_RUSH.total_seconds())
+        conversation = await self._wake_ups.receive(wait=not self._has_a_queue)
+        self._has_a_queue = conversation is not None
+        if conversation and self._stopping.is_set():
+            await self._wake_ups.send(conversation)
+        elif conversation:
+            self._begin(conversation)
 
     def _begin(self, conversation: str) -> None:
         # In a context of its own, and not that of the request which woke it.

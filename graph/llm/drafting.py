@@ -1,14 +1,11 @@
-"""The business agent's use of an LLM: a tool-calling agent that drafts one reply."""
+"""The business agent's use of an LLM: it calls tools, and drafts one reply."""
 
 import re
-from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from typing import Any
 
-from langchain.agents import create_agent
-from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse
-from langchain_core.messages import AIMessage, HumanMessage
-from langchain_core.runnables.config import var_child_runnable_config
+from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
+from langchain_core.runnables import Runnable
 
 from baton.errors import Unavailable
 from baton.wording import Wording
@@ -22,6 +19,7 @@ from graph.llm.model import Meter, Model, ModelOptions, Nonsense, as_script
 from graph.llm.toolbox import Toolbox
 
 LONGEST_REPLY = 1000
+MOST_TOOLS_AT_ONCE = 5
 _OFFERS_PERSON = re.compile(r"(?:\b(?:person|colleague|human|agent)\b|人工|同事)[^.。]*[?？]$")
 
 
@@ -38,36 +36,6 @@ class Brief:
 
 class _GaveUp(Exception):
     """The model failed. A failing shop raises Unavailable, and must reach the guard instead."""
-
-
-class _Guarded(AgentMiddleware[Any, Any]):
-    """Puts each of the agent's calls through the breaker, and limits their number."""
-
-    def __init__(self, model: Model, meter: Meter, calls: int) -> None:
-        super().__init__()
-        self._model, self._meter, self._calls_left = model, meter, calls
-
-    async def awrap_model_call(
-        self,
-        request: ModelRequest[Any],
-        handler: Callable[[ModelRequest[Any]], Awaitable[ModelResponse[Any]]],
-    ) -> ModelResponse[Any]:
-        async def ask() -> ModelResponse[Any]:
-            response = await handler(request)
-            reply = response.result[0]
-            self._meter.count(self._model.name, request.messages, reply)
-            self._calls_left -= 1
-            if isinstance(reply, AIMessage) and reply.tool_calls:
-                if not self._calls_left or len(reply.tool_calls) > 5:
-                    raise Nonsense("kept calling tools")
-            elif not 0 < len(reply.text.strip()) <= LONGEST_REPLY:
-                raise Nonsense("gave an empty or endless reply")
-            return response
-
-        try:
-            return await self._model.call(ask, self._meter)
-        except Unavailable:
-            raise _GaveUp from None
 
 
 @dataclass(frozen=True)
@@ -121,21 +89,40 @@ class Drafter:
         if brief.rejected:
             text, objection = brief.rejected
             instructions += "\n\n" + prompts.REWRITE.format(text=text, objection=objection)
-        agent = create_agent(
-            self.model.chat,
-            box.tools(),
-            system_prompt=instructions,
-            middleware=[_Guarded(self.model, brief.meter, self.options.calls)],
-            checkpointer=False,  # it only reads, so a replay can start it again
-        )
         script = as_script([*brief.history, Said(role="customer", text=box.part.text)])
-        # Not as a subgraph of the conversation, whose settings it would inherit.
-        outer = var_child_runnable_config.set(None)
+        talk: list[BaseMessage] = [SystemMessage(instructions), HumanMessage(script)]
+        # A loop of our own: LangChain's agent would be a graph, built anew for each draft's tools.
+        chat, calls_left = self.model.chat.bind_tools(box.schemas), self.options.calls
+        while True:
+            calls_left -= 1
+            reply = await self._ask(chat, talk, brief.meter, may_call=calls_left > 0)
+            if not reply.tool_calls:
+                return reply.text.strip()
+            talk += [reply, *[await box.use(call) for call in reply.tool_calls]]
+            if box.settled:
+                return ""
+
+    async def _ask(
+        self,
+        chat: Runnable[Any, AIMessage],
+        talk: list[BaseMessage],
+        meter: Meter,
+        *,
+        may_call: bool,
+    ) -> AIMessage:
+        async def ask() -> AIMessage:
+            reply = await chat.ainvoke(talk)
+            meter.count(self.model.name, talk, reply)
+            if reply.tool_calls and (not may_call or len(reply.tool_calls) > MOST_TOOLS_AT_ONCE):
+                raise Nonsense("kept calling tools")
+            if not reply.tool_calls and not 0 < len(reply.text.strip()) <= LONGEST_REPLY:
+                raise Nonsense("gave an empty or endless reply")
+            return reply
+
         try:
-            result = await agent.ainvoke({"messages": [HumanMessage(script)]})
-        finally:
-            var_child_runnable_config.reset(outer)
-        return str(result["messages"][-1].text).strip()
+            return await self.model.call(ask, meter)
+        except Unavailable:
+            raise _GaveUp from None
 
 
 def _as_plain_text(reply: str) -> str:

@@ -7,8 +7,12 @@ import json
 import re
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import cache
+from inspect import signature
+from typing import Any
 
-from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.messages import ToolCall, ToolMessage
+from langchain_core.utils.function_calling import convert_to_openai_tool
 
 from baton.errors import NotFound
 from baton.masking import mask
@@ -41,16 +45,29 @@ class Toolbox:
     orders_read: list[Order] = field(default_factory=list)
     settled: tuple[Draft, Focus] | None = None  # by a tool, in Baton's own words
 
-    def tools(self) -> list[BaseTool]:
+    @property
+    def schemas(self) -> list[dict[str, Any]]:
+        return [_schema(name) for name in self._tools]
+
+    async def use(self, call: ToolCall) -> ToolMessage:
+        """A wrong call is told to the model, which may try again."""
+        tool, given = self._tools.get(call["name"]), call["args"]
+        if tool is None:
+            result = f"There is no such tool. Use one of: {', '.join(self._tools)}."
+        elif missing := signature(tool).parameters.keys() - given.keys():
+            result = f"Give {', '.join(missing)}."
+        else:
+            result = await tool(*(str(given[name]) for name in signature(tool).parameters))
+        return ToolMessage(result, tool_call_id=call["id"], name=call["name"])
+
+    @property
+    def _tools(self) -> dict[str, Tool]:
         reading: list[Tool] = [self.search_help]
         reading += [self.list_orders, self.get_order] if self.errands else []
         ending: list[Tool] = [self.ticket_status, self.cannot_answer]
         if self.part.understanding.intent in WRITES:
             ending = [self.propose_change]
-        return [
-            StructuredTool.from_function(coroutine=tool, return_direct=tool in ending)
-            for tool in (*reading, *ending)
-        ]
+        return {tool.__name__: tool for tool in (*reading, *ending)}
 
     async def search_help(self, query: str) -> str:
         """Search the help centre. Returns the best passages, which may not hold the answer."""
@@ -133,6 +150,12 @@ class Toolbox:
         for deed in (deed for deed, is_done in deeds.items() if is_done):
             self.finished[deed] = (*self.finished.get(deed, ()), record)
         return dict(facts)
+
+
+@cache
+def _schema(tool: str) -> dict[str, Any]:
+    """In the form that every provider's client takes."""
+    return convert_to_openai_tool(getattr(Toolbox, tool))
 
 
 def _as_json(value: object) -> str:
