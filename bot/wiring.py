@@ -60,8 +60,11 @@ class Baton(Shared):
     def outbox(self) -> Outbox:
         senders = {name: adapter.sender(self) for name, adapter in self.adapters.items()}
         platforms = Platforms(senders, _staff_places(self.settings, self.config))
-        feeds = self.settings.has_api
-        return Outbox(self.redis, platforms, self.tickets, self.problems, self.clock, feeds)
+
+        def is_fed(conversation: str) -> bool:
+            return self.settings.has_api or is_the_apis(conversation)
+
+        return Outbox(self.redis, platforms, self.tickets, self.problems, self.clock, is_fed)
 
     @property
     def breakers(self) -> list[Breaker]:

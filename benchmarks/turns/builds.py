@@ -52,9 +52,12 @@ class Build:
         self.started_in = perf_counter() - began
         self.process = psutil.Process(process.pid)
 
+    def redis(self) -> Redis:
+        private = self.folder / ".baton" / ADDRESS
+        return Redis.from_url(self.environment.get("REDIS_URL") or private.read_text())
+
     async def redis_info(self, field: str) -> float:
-        url = self.environment.get("REDIS_URL") or (self.folder / ".baton" / ADDRESS).read_text()
-        async with Redis.from_url(url) as redis:
+        async with self.redis() as redis:
             return float((await redis.info())[field])
 
     async def redis_bytes(self) -> float:

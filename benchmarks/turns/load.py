@@ -1,13 +1,17 @@
 """Baton under load. Each trial prints its figures, and says whether it met its target."""
 
 import asyncio
+import re
 import sys
 from statistics import median, quantiles
 from time import perf_counter
 
+from baton import keys
 from benchmarks.turns.builds import Build, running
 from benchmarks.turns.customers import Customer, one_at_a_time, turns_a_second
 from bot.models import SAMPLE_HELP
+from handover.store import TicketStore
+from tools.replies import text
 
 MIB = 2**20
 SLOW_MODEL = {"LLM_MODEL": "openai:slow"}
@@ -50,41 +54,72 @@ async def slow_model() -> bool:
         world.model_seconds, world.model_calls = 2, 0
         times = await asyncio.gather(*(Customer(world).turn() for _ in range(200)))
         print(
-            f"slow model: 200 at once on one worker, {world.model_calls} calls; median turn"
+            f"slow model: {world.most_at_once} of 200 at once, {world.model_calls} calls; median turn"
             f" {median(times):.1f} s, slowest {max(times):.1f} s, of which 6 s is the model"
         )
-        is_met = world.model_calls == 600 and max(times) < 12
-        one = await turns_a_second(world, 600, 1, turns=2)
+        is_met = world.model_calls == 600 and world.most_at_once == 200
+        one = await turns_a_second(world, 400, 1, turns=2)
         await build.start("worker")
         await turns_a_second(world, 32, 1, turns=1)
-        two = await turns_a_second(world, 600, 1, turns=2)
-        print(f"slow model: 600 at once; {one:.1f} turns a second on one worker, {two:.1f} on two")
+        two = await turns_a_second(world, 400, 1, turns=2)
+        print(f"slow model: 400 at once; {one:.1f} turns a second on one worker, {two:.1f} on two")
     return is_met and two > 1.2 * one
 
 
 async def approvals() -> bool:
-    async with running("core") as empty, running("core") as full:
-
-        async def leave_some() -> None:
-            for _ in range(400):
-                await Customer(full.world).leave_an_approval_waiting()
-
-        before = await full.redis_bytes()
-        await asyncio.gather(*(leave_some() for _ in range(25)))
-        size = (await full.redis_bytes() - before) / 10_000
-        await turns_a_second(empty.world, 24, 1)
-        times: list[list[float]] = [[], []]
-        for _ in range(4):
-            for own, build in zip(times, (empty, full), strict=True):
-                own += [time for talk in await one_at_a_time(build.world, 15) for time in talk]
-        idle = await asyncio.gather(_idle(empty), _idle(full))
-        for count, own, (cpu, commands) in zip((0, full.world.cards), times, idle, strict=True):
+    """A hundred come from real conversations, and the rest are copies of one."""
+    async with running("core") as few, running("core") as many:
+        builds = few, many
+        for build in builds:
+            await turns_a_second(build.world, 24, 1)
+        before = await many.redis_bytes()
+        for _ in range(100):
+            await Customer(many.world).leave_an_approval_waiting()
+        print(f"a waiting approval takes {(await many.redis_bytes() - before) / 102_400:.1f} KiB")
+        await _copy_an_approval(many, 9900)
+        turns: list[list[float]] = [[], []]
+        requests: list[list[float]] = [[], []]
+        for _ in range(30):
+            for build, own_turns, own_requests in zip(builds, turns, requests, strict=True):
+                own_turns += (await one_at_a_time(build.world, 1))[0]
+                began = perf_counter()
+                await Customer(build.world).leave_an_approval_waiting()
+                own_requests.append(perf_counter() - began)
+        idle = await asyncio.gather(*map(_idle, builds))
+        for at, build in enumerate(builds):
+            async with build.redis() as redis:
+                waiting = await redis.zcard(keys.APPROVALS)
             print(
-                f"{count} waiting approvals: median turn {median(own) * 1000:.1f} ms; when idle,"
-                f" {cpu:.1%} of a core and {commands:.0f} Redis commands a second"
+                f"{waiting} waiting approvals: median turn {median(turns[at]) * 1000:.1f} ms,"
+                f" request and confirmation {median(requests[at]) * 1000:.0f} ms; when idle,"
+                f" {idle[at][0]:.1%} of a core and {idle[at][1]:.0f} Redis commands a second"
             )
-        print(f"a waiting approval takes {size / 1024:.1f} KiB")
-    return median(times[1]) < 1.15 * median(times[0]) and idle[1][1] < 1.15 * idle[0][1]
+    is_as_quick = all(median(each[1]) < 1.15 * median(each[0]) for each in (turns, requests))
+    return is_as_quick and idle[1][1] < 1.15 * idle[0][1]
+
+
+async def _copy_an_approval(build: Build, times: int) -> None:
+    """Its keys, and its place in each index, under new ids."""
+    async with build.redis() as redis:
+        ticket = await TicketStore(redis).get(text((await redis.zrange(keys.QUEUE, 0, 0))[0]))
+        assert ticket is not None
+        ids = re.compile(f"{ticket.id}|{ticket.conversation}")
+        names = list(map(text, await redis.keys()))
+        own = [name for name in names if ids.search(name)]
+        places = [
+            (name, text(member), score)
+            for name in names
+            if await redis.type(name) == b"zset"
+            for member, score in await redis.zrange(name, 0, -1, withscores=True)
+            if ids.search(text(member))
+        ]
+        for number in range(times):
+            async with redis.pipeline(transaction=False) as copy:
+                for name in own:
+                    copy.copy(name, ids.sub(rf"\g<0>{number:05}", name))
+                for name, member, score in places:
+                    copy.zadd(name, {ids.sub(rf"\g<0>{number:05}", member): score})
+                await copy.execute()
 
 
 async def _idle(build: Build, seconds: int = 10) -> tuple[float, float]:

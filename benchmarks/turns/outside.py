@@ -29,7 +29,7 @@ class Outside:
     def __init__(self, http: aiohttp.ClientSession) -> None:
         self.events_url = self.url = ""
         self.model_seconds = 0.0
-        self.model_calls = self.cards = 0
+        self.model_calls = self.most_at_once = self._at_once = 0
         self._http, self._numbers = http, count()
         self._replies: defaultdict[str, asyncio.Queue[tuple[float, str]]] = defaultdict(
             asyncio.Queue
@@ -111,6 +111,8 @@ class Outside:
         asked = await request.json()
         last, message = asked["messages"][-1], dict[str, Any](role="assistant")
         self.model_calls += 1
+        self._at_once += "tools" not in asked  # from a turn's first call until its reply
+        self.most_at_once = max(self.most_at_once, self._at_once)
         await asyncio.sleep(self.model_seconds)
         if "tools" not in asked:
             message["content"] = json.dumps({"intent": "order_status", "confidence": 0.9})
@@ -125,9 +127,8 @@ class Outside:
 
     def _posted(self, message: Json) -> Json:
         ts = self.new_ts()
-        if message["channel"] == STAFF:
-            self.cards += 1
-        else:
+        if message["channel"] != STAFF:
+            self._at_once -= 1
             self._replies[message["thread_ts"]].put_nowait((perf_counter(), message["text"]))
         # Slack sends an app its own posts too.
         own = {key: value for key, value in message.items() if value is not None}

@@ -137,7 +137,9 @@ class Drain:
             *changes.writes,
             *(saving(ticket, changes.entries, changes.was) if ticket else ()),
         ]
-        commands += feeding_changes(conversation, changes) if self.outbox.feeds else ()
+        commands += (
+            feeding_changes(conversation, changes) if self.outbox.is_fed(conversation) else ()
+        )
         for outgoing in changes.outgoing:
             stamped = outgoing.model_copy(update={"written_at": now})
             commands.append(("RPUSH", keys.outbox(conversation), stamped.model_dump_json()))

@@ -75,7 +75,7 @@ class Outbox:
     tickets: TicketStore
     problems: Problems
     clock: Clock
-    feeds: bool  # only the API reads a ticket's feed
+    is_fed: Callable[[str], bool]  # only the API reads a conversation's feed
 
     async def flush(
         self,
@@ -104,7 +104,8 @@ class Outbox:
                 held[to_staff] = self.clock.now() + result
             else:
                 marks = (f"{mark}:{outgoing.id}" for mark in MARKS)
-                if self.feeds and outgoing.to and not (outgoing.only_for or outgoing.replace_only):
+                is_shown = outgoing.to and not (outgoing.only_for or outgoing.replace_only)
+                if is_shown and self.is_fed(fence.conversation):
                     result += feeding(fence.conversation, "message", id=outgoing.id)
                 await fence.write(("LREM", key, 1, stored), ("HDEL", fence.key, *marks), *result)
 

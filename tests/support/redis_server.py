@@ -5,10 +5,12 @@ import shutil
 import subprocess
 import tempfile
 import time
+import zlib
 from pathlib import Path
 
 import redis
 
+from baton import keys
 from bot.runtime.private_redis import server_program
 
 
@@ -78,5 +80,8 @@ async def dump(redis):
     for key in await redis.keys():
         if (kind := await redis.type(key)) != b"none":
             command, *more = reads[kind]
-            found[key.decode()] = repr(await redis.execute_command(command, key, *more))
+            value = await redis.execute_command(command, key, *more)
+            if key.decode().startswith(keys.checkpoints("")):  # they are compressed
+                value = {k: zlib.decompress(v.partition(b":")[2]) for k, v in value.items()}
+            found[key.decode()] = repr(value)
     return found
