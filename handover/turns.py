@@ -49,7 +49,10 @@ class Turns:
         text, handover = message.text, work.ticket.handover
         if not text or len(text) > self.options.message_characters:
             self._cannot_read(work, person, message)
-        elif settled := await self.short_answers.settle(work, person, message):
+            return
+        if not handover:
+            self.interpreter.read_ahead(text)
+        if settled := await self.short_answers.settle(work, person, message):
             if settled == "wants_person":
                 await self.ask_for_person(work, person, text)
             elif not handover:

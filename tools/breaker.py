@@ -4,6 +4,7 @@ Redis: one hash for each dependency.
 """
 
 from datetime import UTC, datetime, timedelta
+from typing import Literal, cast
 
 from redis.asyncio import Redis
 
@@ -11,14 +12,17 @@ from baton import keys
 from baton.clock import Clock
 from baton.errors import Outage
 from baton.model import Value
+from tools.replies import text
 
+# "clean" is closed, with no recent failure, so that a success would change nothing.
+Admission = Literal["clean", "closed", "probe"]
 PROBE_EVERY = timedelta(seconds=5)
 # A breaker that opens again this soon after closing is still in the same outage.
 SAME_OUTAGE = timedelta(minutes=1)
 
 _ADMIT = """
-local probe_at = redis.call('HGET', KEYS[1], 'probe_at')
-if not probe_at then return 'closed' end
+local probe_at, recent = unpack(redis.call('HMGET', KEYS[1], 'probe_at', 'recent'))
+if not probe_at then return string.find(recent or '', 'x') and 'closed' or 'clean' end
 if tonumber(ARGV[1]) < tonumber(probe_at) then return 'open' end
 redis.call('HSET', KEYS[1], 'probe_at', ARGV[1] + ARGV[2])
 return 'probe'
@@ -68,12 +72,12 @@ class Breaker:
         self._admit = redis.register_script(_ADMIT)
         self._record = redis.register_script(_RECORD)
 
-    async def admit(self) -> bool:
-        """Raise Outage unless a call may go out. True if the call is an open breaker's probe."""
+    async def admit(self) -> Admission:
+        """Raise Outage unless a call may go out."""
         answer = await self._admit([self._key], [self._now(), PROBE_EVERY.total_seconds()])
         if answer == b"open":
             raise Outage(f"the {self.dependency} keeps failing, so its breaker is open")
-        return bool(answer == b"probe")
+        return cast(Admission, text(answer))
 
     async def record(self, *, probe: bool, failure: str | None) -> bool:
         """Count a call's outcome, and say whether the breaker is now open."""

@@ -71,7 +71,8 @@ class Dependency:
         record_write: Callable[[], Awaitable[None]] | None = None,
     ) -> T:
         """One call through the breaker. For a write, `record_write` notes the attempt first."""
-        probe = not self._insists and await self.breaker.admit()
+        admission = "closed" if self._insists else await self.breaker.admit()
+        probe = admission == "probe"
         # The clock starts before the attempt is recorded: a worker that is paused after recording
         # then wakes to a time-out, instead of sending what its successor has sent.
         deadline = asyncio.get_running_loop().time() + self.options.timeout_seconds
@@ -87,7 +88,8 @@ class Dependency:
             if is_open and isinstance(fault, Unavailable):
                 raise Outage(str(fault), retry_after=fault.retry_after) from fault
             raise
-        await self.breaker.record(probe=probe, failure=None)
+        if admission != "clean":
+            await self.breaker.record(probe=probe, failure=None)
         return result
 
     async def _by(

@@ -4,7 +4,7 @@ import asyncio
 import hashlib
 import sqlite3
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -33,8 +33,8 @@ class Embedder:
         self._model = model
         self._store = store
         self.is_word = model.is_word
-        # Its own threads, so that a burst of messages cannot fill the loop's default pool.
-        self._threads = ThreadPoolExecutor(max_workers=2, thread_name_prefix="embed")
+        # Its own thread, so that a burst of messages cannot fill the loop's default pool.
+        self._threads = ThreadPoolExecutor(max_workers=1, thread_name_prefix="embed")
         self._embed_recent = lru_cache(maxsize=512)(self._embed_one)
 
     @classmethod
@@ -47,10 +47,10 @@ class Embedder:
         return cls(model, cache_dir / "embeddings.sqlite")
 
     async def embed(self, text: str) -> Vectors:
-        return await self.in_thread(self.embed_now, text)
+        return await asyncio.wrap_future(self.in_thread(self.embed_now, text))
 
-    async def in_thread(self, work: Callable[[str], T], text: str) -> T:
-        return await asyncio.get_running_loop().run_in_executor(self._threads, work, text)
+    def in_thread(self, work: Callable[[str], T], text: str) -> Future[T]:
+        return self._threads.submit(work, text)
 
     def embed_now(self, text: str) -> Vectors:
         """One message's vector. Recent ones are remembered, in memory only. Blocks."""

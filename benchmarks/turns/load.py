@@ -54,8 +54,8 @@ async def slow_model() -> bool:
         world.model_seconds, world.model_calls = 2, 0
         times = await asyncio.gather(*(Customer(world).turn() for _ in range(200)))
         print(
-            f"slow model: {world.most_at_once} of 200 at once, {world.model_calls} calls; median turn"
-            f" {median(times):.1f} s, slowest {max(times):.1f} s, of which 6 s is the model"
+            f"slow model: {world.most_at_once} of 200 at once, {world.model_calls} calls;"
+            f" median turn {median(times):.1f} s, slowest {max(times):.1f} s (the model takes 6)"
         )
         is_met = world.model_calls == 600 and world.most_at_once == 200
         one = await turns_a_second(world, 400, 1, turns=2)

@@ -7,6 +7,7 @@ time-out, costs three times what the call itself does.
 import asyncio
 from typing import Any
 
+from hiredis import pack_command
 from redis import exceptions
 from redis.asyncio import ConnectionPool, Redis
 from redis.asyncio.connection import AbstractConnection
@@ -22,12 +23,14 @@ class Client(Redis):
         self._idle: list[AbstractConnection] = []
 
     async def evalsha(self, sha: str, numkeys: int, *keys_and_args: Any) -> Any:
+        packed = pack_command(("EVALSHA", sha, numkeys, *keys_and_args))
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS), self._free:
                 connection = self._idle.pop() if self._idle else self._new_connection()
                 try:  # a connection that fails, or is interrupted, closes itself
-                    await self.connection_pool.ensure_connection(connection)
-                    await connection.send_command("EVALSHA", sha, numkeys, *keys_and_args)
+                    if not await _is_ready(connection):
+                        await self.connection_pool.ensure_connection(connection)
+                    await connection.send_packed_command(packed, check_health=False)
                     return await connection.read_response()
                 finally:
                     self._idle.append(connection)
@@ -42,3 +45,11 @@ class Client(Redis):
         pool = self.connection_pool
         options: dict[str, Any] = {**pool.connection_kwargs, "socket_timeout": None}
         return pool.connection_class(**options)
+
+
+async def _is_ready(connection: AbstractConnection) -> bool:
+    """Not if the server has closed it, as one that restarts does."""
+    try:
+        return connection.is_connected and not await connection.can_read()
+    except (exceptions.RedisError, OSError):
+        return False

@@ -6,12 +6,14 @@ guard    ─► monitor  | business (once)
 monitor  ─► end      | business (one rewrite) | handover (an interrupt)
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Literal
 
 import structlog
 from langgraph.errors import GraphRecursionError, NodeError, NodeTimeoutError
 from langgraph.graph import END, START, StateGraph
+from langgraph.runtime import Runtime
 from langgraph.types import Command, Overwrite, interrupt
 from redis.exceptions import RedisError
 
@@ -37,6 +39,7 @@ from graph.understanding import Understanding
 from tools.fence import Fence
 
 log = structlog.get_logger()
+Agent = IntentAgent | GuardAgent | MonitorAgent
 Release = Literal["hand_back", "resolve", "retry", "correct"]
 
 
@@ -52,19 +55,28 @@ class TurnResult:
     tokens: dict[str, int]
 
 
-# Async, since LangGraph would run a plain function in another thread.
-async def after_intent(state: ConversationState) -> Literal["business", "guard"]:
+def after_intent(state: ConversationState) -> Literal["business", "guard"]:
     return "guard" if state.get("fault") else "business"
 
 
-async def after_guard(state: ConversationState) -> Literal["business", "monitor"]:
+def after_guard(state: ConversationState) -> Literal["business", "monitor"]:
     return "monitor" if state.get("fault") else "business"
 
 
-async def after_monitor(state: ConversationState) -> Literal["business", "handover", "__end__"]:
+def after_monitor(state: ConversationState) -> Literal["business", "handover", "__end__"]:
     if state["verdict"] == "send":
         return "__end__"
     return "business" if state["verdict"] == "rewrite" else "handover"
+
+
+def routed(agent: Agent, router: Callable[[ConversationState], str]) -> Any:
+    """An agent, and then its router. A conditional edge would cost as much as another node."""
+
+    async def node(state: ConversationState, runtime: Runtime[TurnContext]) -> Command[Any]:
+        update = await agent(state, runtime)
+        return Command(update=update, goto=router(state | update))
+
+    return node
 
 
 async def handover(state: ConversationState) -> ConversationState:
@@ -102,16 +114,15 @@ class ConversationGraph:
         timeout = monitor.budget.seconds
         handler: Any = to_guard  # LangGraph's types do not yet list the `error` argument
         graph = StateGraph(ConversationState, context_schema=TurnContext)
-        graph.add_node("intent", intent, timeout=timeout, error_handler=handler)
+        graph.add_node(
+            "intent", routed(intent, after_intent), timeout=timeout, error_handler=handler
+        )
         graph.add_node("business", business, timeout=timeout, error_handler=handler)
-        graph.add_node("guard", guard, timeout=timeout)
-        graph.add_node("monitor", monitor)
+        graph.add_node("guard", routed(guard, after_guard), timeout=timeout)
+        graph.add_node("monitor", routed(monitor, after_monitor))
         graph.add_node("handover", handover)
         graph.add_edge(START, "intent")
-        graph.add_conditional_edges("intent", after_intent)
         graph.add_edge("business", "monitor")
-        graph.add_conditional_edges("guard", after_guard)
-        graph.add_conditional_edges("monitor", after_monitor)
         graph.add_edge("handover", END)
         self._graph = graph.compile(name="conversation")
         self._saver = saver

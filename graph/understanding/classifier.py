@@ -4,10 +4,13 @@ It has a closed form, so fitting at start-up takes a moment, and each example's 
 score comes free. Those scores set the temperature that turns scores into probabilities.
 """
 
+import asyncio
 import re
 import zlib
 from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
@@ -44,6 +47,7 @@ class Classifier:
     ) -> None:
         self._embedder = embedder
         self._weights = weights
+        self.begin = lru_cache(maxsize=256)(self._begin)
         self._intents = list(examples)
         typed = [text for phrasings in examples.values() for text in phrasings]
         self._speller = Speller(typed, embedder.is_word)
@@ -81,7 +85,11 @@ class Classifier:
 
     async def probabilities(self, text: str) -> dict[str, float]:
         """Of a text that has been mended. The arithmetic, too, is done off the event loop."""
-        return await self._embedder.in_thread(self._probabilities, plain(text))
+        # Shielded and copied, since another message with the same words shares it.
+        return dict(await asyncio.shield(asyncio.wrap_future(self.begin(text))))
+
+    def _begin(self, text: str) -> Future[dict[str, float]]:
+        return self._embedder.in_thread(self._probabilities, plain(text))
 
     def _probabilities(self, text: str) -> dict[str, float]:
         meaning: Vectors | float = 1.0

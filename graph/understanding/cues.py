@@ -1,7 +1,7 @@
 """Wording that settles an intent where embeddings are weak: negation, and a wish in passing."""
 
 from baton.vocabulary import Intent
-from graph.understanding.text import fold, pattern
+from graph.understanding.text import fold, folded_pattern
 
 _PERSON = """
     (?:human(?: being)?|person|agent|operator|representative|rep|manager|supervisor|executive
@@ -12,7 +12,7 @@ _ANYONE = f"""
     |customer (?:service|care|support))
 """
 _WHICH = "(?:(?:an?|the|your|some|one of|real|live|actual|human|support|senior|sales) ){0,4}"
-_WANTS_PERSON = pattern(rf"""
+_WANTS_PERSON = folded_pattern(rf"""
     \b(?:(?:talk|speak|chat)(?:ing)?(?: directly)? (?:to|with|2) (?:\w+ )?{_WHICH}{_ANYONE}
     |(?:connect|transfer|put|pass|hand|forward|escalate)(?: me| this| it| us)?(?: through| over)?
     [ ](?:to|with) {_WHICH}{_ANYONE}
@@ -24,14 +24,14 @@ _WANTS_PERSON = pattern(rf"""
     |(?:转接?|找|要|叫|换|联系|接)一?[个下位]?(?:你们的?)?(?:人工|真人|活人|经理|主管|负责人|专员)
     |人工(?:客服|服务)(?!.{0, 4}(?:时间|几点))
 """)
-_NOT_A_WISH = pattern(r"""
+_NOT_A_WISH = folded_pattern(r"""
     \b(?:(?:dont|do not|no|not|never) (?:really )?(?:need|want|wish|have|asking)(?: you)?
     (?: to| for)?
     |dont|not|without|am i|was|been|already|after|when i|tried|ill|i will)
     [ ]$|(?:不[用想需]?要?|别|无需|已经)(?:帮我|给我)?(?:转|找)?$
 """)
-_OWN_PEOPLE = pattern(r"\b(?:my|our) ")
-_ASKS_IF_HUMAN = pattern(r"""
+_OWN_PEOPLE = folded_pattern(r"\b(?:my|our) ")
+_ASKS_IF_HUMAN = folded_pattern(r"""
     \b(?:(?:are|r) (?:you|u)|is this|am i (?:talking|speaking|chatting) (?:to|with))
     [ ](?:(?:an?|real|live|actual|just|even|really) ){0,3}(?:human|person|bot|robot|ai
     |machine|real)\b|你是(?:不是)?(?:真人|机器人|人工|ai)
@@ -58,17 +58,17 @@ _REFUSABLE_ZH: dict[Intent, str] = {
     "talk_to_human": "[转找]?人工",
 }
 _REFUSED = {
-    intent: pattern(rf"""
+    intent: folded_pattern(rf"""
         {_REFUSAL}(?:{subject})\b{_REST_OF_CLAUSE}
         |(?<![要是想用]){_REFUSAL_ZH}{_REFUSABLE_ZH[intent]}[^,。;!?\n只但就我]{{0,12}}
     """)
     for intent, subject in _REFUSABLE.items()
 }
 # "Why did you not cancel it?" and "if you don't refund me" want the thing done.
-_REPROACH = pattern(
+_REPROACH = folded_pattern(
     r"\b(?:(?:you|u|they|why|if)(?: \w+)?|still|can|could|it|site|app) $|(?:怎么|为什么|你们)还?$"
 )
-_POLICY = pattern(r"""
+_POLICY = folded_pattern(r"""
     \b(?:polic(?:y|ies)|(?:return|refund|cancell?ation) (?:window|period|rules|terms)
     |(?:cancell?ation|restocking|return) (?:fee|charge|penalt)|^(?:what happens|what) if
     |(?:cancel|return) (?:an order|an item|orders|items|something) (?:after|once|if|before|when)
@@ -76,33 +76,33 @@ _POLICY = pattern(r"""
     |how long (?:do |does |will )?(?:an? )?(?:refund|return|reimbursement)s? (?:\w+ )?take)
     |政策|退[款货换]+(?:规[则定]|条件)
 """)
-_COVERAGE = pattern(r"""
+_COVERAGE = folded_pattern(r"""
     \b(?:(?:do|does|can|will) (?:you|u|they)(?: guys| also)? (?:deliver|ship)
     (?: to| in| at| outside)
     (?! me\b| (?:an?|my|our|this|the) (?:\w+ )?(?:address|office|work|house|place)\b)
     |(?:delivery|shipping|service) (?:is )?(?:available|possible)|serviceable|deliverable)\b
     (?!.*\binstead)
 """)
-_HAS_ORDERED = pattern(r"\b(?:my (?:order|parcel|package)|ordered|moved)\b")
-_BARE_PAYMENT = pattern(r"""
+_HAS_ORDERED = folded_pattern(r"\b(?:my (?:order|parcel|package)|ordered|moved)\b")
+_BARE_PAYMENT = folded_pattern(r"""
     ^(?:(?:please|i want to|i need to|can you) )?(?:cancel|stop) (?:(?:my|the|this|a) )?
     (?:payment|transaction|charge)(?: please)?\W*$
 """)
-_CONSULTS = pattern(r"""
+_CONSULTS = folded_pattern(r"""
     \b(?:(?:talk|speak|chat|check|discuss|confirm)\w*(?: \w+)? (?:to|with)|ask) (?:my|our)[ ]
     (?!(?:account|sales) )
 """)
-_FORBIDS = pattern(r"""
+_FORBIDS = folded_pattern(r"""
     ^(?:(?:please|actually|no|wait),? )*(?:dont|do not|(?:theres )?no need (?:to|for)
     |i (?:dont|do not) (?:want|need) you to)\b(?! (?:have|know|see|get|remember|think))[^,.;?]*\W*$
 """)
-_OWN_REQUEST = pattern(r"""
+_OWN_REQUEST = folded_pattern(r"""
     (?:\b(?:want|like|need|please) (?:an? |my |to (?:get an? )?)?(?:full )?
     (?:refund|cancel|return|money)(?! polic)
     |(?:^|[,.;] |\b(?:so|just|you) )(?:refund|cancel) (?:me|my|it|this|order))\b
     |我要退|给我退|帮我(?:退|取消)
 """)
-_AFTER_A_REFUND = pattern(r"""
+_AFTER_A_REFUND = folded_pattern(r"""
     \b(?:where(?:s| is)|when(?:s| is| will| does| do)(?: i (?:get|see|receive))?|what happened to
     |(?:status of|news (?:of|on|about)|update on)) (?:my|the|that) refund\b
 """)

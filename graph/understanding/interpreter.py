@@ -90,6 +90,11 @@ class Interpreter:
         """Fit the classifiers to the example phrasings, the team's own included. Blocks."""
         return cls(embedder, options, plugins or {})
 
+    def read_ahead(self, text: str) -> None:
+        """Start the model on another core, while the desk and the graph get ready to ask for it."""
+        if len(text.split()) > 3 and not is_chinese(text):  # rules settle most shorter ones
+            self.classifier.begin(self.classifier.mend(text))
+
     def read_slots(self, text: str) -> Slots:
         return read_slots(text, self._order_pattern)
 

@@ -8,7 +8,7 @@ import re
 
 import numpy as np
 
-from graph.understanding.text import fold, pattern
+from graph.understanding.text import fold, folded_pattern
 from tools.embeddings import Vectors
 
 _GOODS = "(?:orders?|parcel|package|shipment|delivery|items?|products?|purchase|stuff|box)"
@@ -124,7 +124,7 @@ _NOTIONS = {
         "我的(?:客户|网站|店)",
     ),
 }
-_PATTERNS: list[re.Pattern[str]] = [pattern(f"{en}|{zh}") for en, zh in _NOTIONS.values()]
+_PATTERNS: list[re.Pattern[str]] = [folded_pattern(f"{en}|{zh}") for en, zh in _NOTIONS.values()]
 
 
 def notions(text: str) -> Vectors:

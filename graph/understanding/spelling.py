@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from string import ascii_lowercase
 
 from graph.understanding.text import pattern, tidy
@@ -38,8 +39,9 @@ class Speller:
         # The examples have slips of their own, but none of them three times.
         self._counts = {word: n for word, n in counts.items() if n >= 3 or is_word(word)}
         self._counts |= dict.fromkeys(_ALSO_KNOWN.split(), 3)
+        self.mend = lru_cache(maxsize=256)(self._mended)
 
-    def mend(self, text: str) -> str:
+    def _mended(self, text: str) -> str:
         return _WORD.sub(lambda found: self._mend(found[0]), tidy(text).lower()[:MAX_CHARACTERS])
 
     def _mend(self, word: str) -> str:

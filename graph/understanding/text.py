@@ -30,6 +30,11 @@ def fold(text: str) -> str:
     return simplified(tidy(text)).casefold().replace("'", "")
 
 
-def pattern(source: str) -> re.Pattern[str]:
+def pattern(source: str, flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]:
     """Compile a pattern written over several lines. Unlike re.VERBOSE, spaces count."""
-    return re.compile(re.sub(r"\s*\n\s*", "", source), re.IGNORECASE)
+    return re.compile(re.sub(r"\s*\n\s*", "", source), flags)
+
+
+def folded_pattern(source: str) -> re.Pattern[str]:
+    """For text that `fold` has put in lower case, which is quicker to search as it is."""
+    return pattern(source, re.NOFLAG)

@@ -3,9 +3,9 @@
 import re
 
 from baton.vocabulary import Category, Priority, Sentiment
-from graph.understanding.text import fold, pattern
+from graph.understanding.text import fold, folded_pattern
 
-_FURY = pattern(r"""
+_FURY = folded_pattern(r"""
     \b(?:furious|livid|outraged|enraged|fuming|(?:so|very|really|extremely|fucking) (?:angry|mad)
     |pissed off|f+u+c?k+ (?:you|u|off|this)|screw you|go to hell|piece of (?:shit|crap)
     |(?:you|u)(?: (?:are|re|r|people|guys|lot|all|a|an|bunch of|such|fucking|useless|stupid)){0,4}
@@ -13,25 +13,25 @@ _FURY = pattern(r"""
     |youre (?:all |a bunch of )?(?:idiots|thieves|liars|crooks|scammers))\b
     |气死|气炸|火大|太气人|骗子|黑店|奸商|无耻|混蛋|王八蛋|傻[逼b]|[他你]妈的|去死|忍无可忍
 """)
-_HARSH = pattern(r"""
+_HARSH = folded_pattern(r"""
     \b(?:unacceptable|ridiculous|outrageous|disgrace\w*|disgust\w*|pathetic|appalling|worst|useless
     |incompetent|scam|rip ?off|a joke|fed up|sick (?:of|and tired)|had enough|never again|angry
     |terrible|horrible|garbage|bullshit|stupid|shameful|hate)\b
     |垃圾(?![桶袋箱])|太差|太烂|差劲|离谱|恶心|过分|坑人|骗人|生气|愤怒|受够了|再也不|什么破|恶劣
 """)
-_SWEARING = pattern(r"\b(?:f+u+c?k|f\*+|shit|(?:god)?damn|wtf|bloody|crap)")
-_OBSCENITY = pattern(r"\bf(?:u+c?k|\*)")
-_UNHAPPY = pattern(r"""
+_SWEARING = folded_pattern(r"\b(?:f+u+c?k|f\*+|shit|(?:god)?damn|wtf|bloody|crap)")
+_OBSCENITY = folded_pattern(r"\bf(?:u+c?k|\*)")
+_UNHAPPY = folded_pattern(r"""
     \b(?:disappoint\w*|unhappy|not (?:happy|satisfied|impressed|good)|upset|annoy\w*|frustrat\w*
     |awful|poor|bad|rude|broken|damaged|defective|faulty|cracked|still (?:not|no|waiting|havent
     |hasnt|nothing)|never (?:arrived|came|received)|complain\w*|dissatisfied)\b
     |失望|不满|不开心|不高兴|糟糕|很差|投诉|[坏碎破裂]了|瑕疵|怎么还[没不]|一直没
 """)
-_PLEASED = pattern(r"""
+_PLEASED = folded_pattern(r"""
     \b(?:thanks|thank you|thx|great|love[d]?|lovely|perfect|awesome|amazing|excellent|wonderful
     |brilliant|appreciated?|happy|fantastic|helpful)\b|谢|喜欢|满意|[很太真][好棒]|不错
 """)
-_URGENT = pattern(r"""
+_URGENT = folded_pattern(r"""
     \b(?:charge-?backs?(?! polic)|(?:do|file|filing|start|raise|open)(?: a)? (?:charge back|dispute)
     |disput(?:e|ed|ing) (?:the|this|that|my) (?:charge|payment|transaction)s?
     |disput(?:e|ed|ing) (?:it|this) with|(?:bank|card company) to reverse
@@ -73,28 +73,28 @@ _URGENT = pattern(r"""
     |被盗|盗[刷用号]|[账帐][号户].{0,4}被(?:黑|[别他]?人)|有人.{0,4}(?:登[录入陆]|用|改)了?我的(?:[账帐卡]|密码)
     |不是我(?:本人)?(?:下的|操作)
 """)
-_PRESSING = pattern(r"""
+_PRESSING = folded_pattern(r"""
     \b(?:urgent(?:ly)?|asap|immediately|emergency|right (?:now|away)|(?:charged|billed)
     (?: me)? twice
     |double charged|(?:second|third|fourth|\d(?:nd|rd|th)) time)\b
     |紧急|[很加着]急|急[用需]|尽快|马上|立刻|赶紧|重复扣|扣了两次|第[二三四]次
 """)
-_NEGATION = pattern(r"""
+_NEGATION = folded_pattern(r"""
     (?<!you )\b(?:not|never|no|dont|wont|isnt|wasnt|nobody)
     (?: (?!(?:and|but|so|or|i|ill|im|we|it)\b)[a-z]+){0,3} $|(?:不会?|没有?|别|[会是]否|不[是太想])$
 """)
 _TOPICS: dict[Category, re.Pattern[str]] = {
-    "account": pattern(r"""
+    "account": folded_pattern(r"""
         \b(?:(?<!bank )account|password|log ?in|sign ?(?:in|up)|username|newsletter|unsubscribe
         |hacked|profile|personal data|two.factor|2fa|otp\b|membership|locked out|register)
         |(?<!银行)[账帐][号户]|密码|登[录入陆]|注册|验证码|会员
     """),
-    "billing": pattern(r"""
+    "billing": folded_pattern(r"""
         \b(?:refund|charge(?!r)|overcharg|pay|paid|bill|invoice|receipt|money|cards?\b|discount
         |coupon|promo|voucher|price|instal?lment|emi\b|cash|fees?\b|tax|subscription|dispute)
         |退[款钱费]|[付扣]款|支付|扣了|发票|账单|收费|价格|优惠|信用卡|盗刷|拒付
     """),
-    "technical": pattern(r"""
+    "technical": folded_pattern(r"""
         \b(?:error|bug|crash|web ?site|app\b|not work|(?:doesnt|wont|stopped) (?:work|load|turn)
         |broken|faulty|defective|flicker|warranty|glitch|freez|(?:wont|doesnt|not) (?:charg|connect
         |pair|open|load)|timing out|install)

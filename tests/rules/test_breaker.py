@@ -42,9 +42,9 @@ async def test_all_workers_share_it_and_only_one_probe_gets_through(breakers):
         await other.admit()
 
     clock.skip(PROBE_EVERY)
-    assert await other.admit() is True
+    assert await other.admit() == "probe"
     with pytest.raises(Outage):
         await one.admit()
 
     await other.record(probe=True, failure=None)
-    assert await one.admit() is False
+    assert await one.admit() == "clean"
