@@ -23,7 +23,8 @@ class Client(Redis):
         self._idle: list[AbstractConnection] = []
 
     async def evalsha(self, sha: str, numkeys: int, *keys_and_args: Any) -> Any:
-        packed = pack_command(("EVALSHA", sha, numkeys, *keys_and_args))
+        command: Any = ("EVALSHA", sha, numkeys, *keys_and_args)
+        packed = pack_command(command)
         try:
             async with asyncio.timeout(TIMEOUT_SECONDS), self._free:
                 connection = self._idle.pop() if self._idle else self._new_connection()
