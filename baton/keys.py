@@ -1,4 +1,4 @@
-"""Every Redis key that Baton writes. docs/storage.md gives the bound on each."""
+"""Every Redis key that Baton writes. docs/reference/storage.md gives the bound on each."""
 
 from datetime import date
 

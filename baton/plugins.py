@@ -1,4 +1,7 @@
-"""What a team writes to teach Baton something new. docs/own-actions.md has the whole story."""
+"""What a team writes to teach Baton something new.
+
+docs/guides/own-actions.md has the whole story.
+"""
 
 from collections.abc import Sequence
 from typing import Annotated, ClassVar

@@ -9,7 +9,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: A Baton process does not answer.
-          runbook: docs/runbook.md#nobody-gets-an-answer
+          runbook: docs/guides/runbook.md#nobody-gets-an-answer
 
       - alert: BatonCannotTakeWork
         expr: baton_healthy == 0
@@ -17,7 +17,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: "{{ $labels.instance }} cannot take work. Its /healthz says why."
-          runbook: docs/runbook.md#redis-is-down-or-full
+          runbook: docs/guides/runbook.md#redis-is-down-or-full
 
       - alert: BatonHasNoWorker
         expr: max by (job) (baton_workers) == 0
@@ -25,7 +25,7 @@ groups:
         labels: {severity: page}
         annotations:
           summary: Messages are stored, but no worker answers them.
-          runbook: docs/runbook.md#nobody-gets-an-answer
+          runbook: docs/guides/runbook.md#nobody-gets-an-answer
 
       - alert: BatonBacklog
         expr: max by (job, queue) (baton_queue_age_seconds) > 120
@@ -33,14 +33,14 @@ groups:
         labels: {severity: page}
         annotations:
           summary: "A conversation's {{ $labels.queue }} has waited {{ $value | humanizeDuration }}."
-          runbook: docs/runbook.md#nobody-gets-an-answer
+          runbook: docs/guides/runbook.md#nobody-gets-an-answer
 
       - alert: BatonPlatformRefuses
         expr: max by (job) (baton_problems) > 0
         labels: {severity: ticket}
         annotations:
           summary: Slack or Teams refuses something. /healthz names it.
-          runbook: docs/runbook.md#nobody-gets-an-answer
+          runbook: docs/guides/runbook.md#nobody-gets-an-answer
 
       - alert: BatonBreakerOpen
         expr: max by (job, dependency) (baton_breaker_open) == 1
@@ -48,14 +48,14 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: "{{ $labels.dependency }} keeps failing. Run `baton doctor`."
-          runbook: docs/runbook.md#the-shop-or-the-model-is-down
+          runbook: docs/guides/runbook.md#the-shop-or-the-model-is-down
 
       - alert: BatonOutcomeUnknown
         expr: max by (job) (baton_unknown_outcome_age_seconds) > 900
         labels: {severity: page}
         annotations:
           summary: A write may or may not have happened. Run `baton stuck`.
-          runbook: docs/runbook.md#an-outcome-is-unknown
+          runbook: docs/guides/runbook.md#an-outcome-is-unknown
 
       - alert: BatonEventsSetAside
         expr: >-
@@ -64,7 +64,7 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: Events keep failing. Run `baton stuck`.
-          runbook: docs/runbook.md#events-are-set-aside
+          runbook: docs/guides/runbook.md#events-are-set-aside
 
       - alert: BatonApprovalWaits
         expr: max by (job) (baton_waiting_approval_age_seconds) > 3 * 86400
@@ -78,4 +78,4 @@ groups:
         labels: {severity: ticket}
         annotations:
           summary: One turn in twenty takes over 10 s. baton_node_seconds says where.
-          runbook: docs/runbook.md#the-shop-or-the-model-is-down
+          runbook: docs/guides/runbook.md#the-shop-or-the-model-is-down

@@ -1,4 +1,7 @@
-"""Redraw the two graphs' pictures in docs/architecture.md: python -m scripts.draw_graphs"""
+"""Redraw the two graphs' pictures in docs/contributing/architecture.md.
+
+python -m scripts.draw_graphs
+"""
 
 import re
 from pathlib import Path
@@ -12,7 +15,7 @@ from graph.conversation.agents.guard import GuardAgent
 from graph.conversation.agents.intent import IntentAgent
 from graph.conversation.agents.monitor import Budget, MonitorAgent
 
-PAGE = Path(__file__).parents[1] / "docs" / "architecture.md"
+PAGE = Path(__file__).parents[1] / "docs/contributing/architecture.md"
 
 
 def without_clients(part):

@@ -16,9 +16,9 @@ from bot.config.settings import Settings
 from scripts import draw_graphs
 
 ROOT = Path(__file__).parents[1]
-CONFIGURATION = (ROOT / "docs" / "configuration.md").read_text()
+CONFIGURATION = (ROOT / "docs/reference/configuration.md").read_text()
 BLOCKS = re.findall(r"```toml\n(.*?)```", CONFIGURATION, re.DOTALL)
-PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
+PAGES = [ROOT / "README.md", *(ROOT / "docs").rglob("*.md")]
 
 
 def rows_under(heading):
@@ -102,7 +102,7 @@ def test_the_manuals_examples_load_and_change_something():
         assert (example.policy, example.say().version) != (Config().policy, Wording().version)
 
 
-@pytest.mark.parametrize("page", ["desk.md", "accounts.md", "internal-desks.md"])
+@pytest.mark.parametrize("page", ["guides/desk.md", "desks/accounts.md", "desks/internal-desks.md"])
 def test_each_example_for_the_desk_loads_and_changes_something(page):
     examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
     assert len(examples) >= 3
@@ -122,8 +122,8 @@ def test_every_link_and_path_in_the_manual_leads_somewhere():
 
 
 def test_the_index_leads_to_every_page():
-    listed = set(re.findall(r"\]\(([\w-]+\.md)", (ROOT / "docs" / "README.md").read_text()))
-    assert listed | {"README.md"} == {page.name for page in (ROOT / "docs").glob("*.md")}
+    listed = set(re.findall(r"\]\((\w[\w/-]+\.md)", (ROOT / "docs" / "README.md").read_text()))
+    assert listed | {"README.md"} == {str(page.relative_to(ROOT / "docs")) for page in PAGES[1:]}
 
 
 def test_the_pictures_of_the_graphs_are_drawn_from_them():
@@ -132,6 +132,8 @@ def test_the_pictures_of_the_graphs_are_drawn_from_them():
 
 
 def test_each_example_for_mcp_makes_its_request():
-    examples = re.findall(r"```toml\n(.*?)```", (ROOT / "docs" / "mcp.md").read_text(), re.DOTALL)
+    examples = re.findall(
+        r"```toml\n(.*?)```", (ROOT / "docs/guides/mcp.md").read_text(), re.DOTALL
+    )
     made = [[*Config.model_validate(tomllib.loads(block)).plugins.requests] for block in examples]
     assert made == [["office_time"], ["add_seats"]]

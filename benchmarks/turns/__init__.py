@@ -1,1 +1,4 @@
-"""Times turns, beside the obvious build and under load. docs/performance.md has the method."""
+"""Times turns, beside the obvious build and under load.
+
+docs/reference/performance.md has the method.
+"""

@@ -65,7 +65,7 @@ def _advice(name: str, known: Collection[str]) -> str:
     near = get_close_matches(stem, by_stem, 1, 0.7) or [each for each in by_stem if stem in each]
     if near:
         return f"Did you mean {by_stem[near[0]]}?"
-    return "Remove it, or use one that docs/configuration.md lists."
+    return "Remove it, or use one that docs/reference/configuration.md lists."
 
 
 def _typo_of(name: str, known: Collection[str]) -> str | None:

@@ -1,4 +1,4 @@
-"""The action graph's nodes. docs/architecture.md has its picture.
+"""The action graph's nodes. docs/contributing/architecture.md has its picture.
 
 `execute` is the only node with an outside effect. The only way in is `recheck`, but for an action
 of several steps, which `verify` sends back there to finish or undo what it has begun.

@@ -1,4 +1,7 @@
-"""Builds the conversation graph and runs its turns. docs/architecture.md has its picture."""
+"""Builds the conversation graph and runs its turns.
+
+docs/contributing/architecture.md has its picture.
+"""
 
 from dataclasses import dataclass
 from typing import Any, Literal, TypedDict

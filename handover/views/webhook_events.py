@@ -1,4 +1,4 @@
-"""What a team's own systems are told of a ticket. docs/webhooks.md gives the format."""
+"""What a team's own systems are told of a ticket. docs/guides/webhooks.md gives the format."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any

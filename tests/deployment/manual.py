@@ -1,4 +1,4 @@
-"""Runs the commands of docs/storage.md, as they are written there."""
+"""Runs the commands of docs/reference/storage.md, as they are written there."""
 
 import asyncio
 import os
@@ -10,7 +10,7 @@ ROOT = Path(__file__).parents[2]
 
 async def follow(title, folder, **variables):
     """Run the commands under the comment `# title`."""
-    manual = (ROOT / "docs" / "storage.md").read_text()
+    manual = (ROOT / "docs/reference/storage.md").read_text()
     [commands] = re.findall(rf"^# {title}\n(.+?)\n(?:\n|```)", manual, re.MULTILINE | re.DOTALL)
     shell = await asyncio.create_subprocess_exec(
         *("sh", "-ec", commands), cwd=folder, env=os.environ | variables

@@ -1,4 +1,4 @@
-"""The order API that a company implements (docs/order-api.md)."""
+"""The order API that a company implements (docs/guides/order-api.md)."""
 
 import re
 import ssl

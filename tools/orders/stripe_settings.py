@@ -23,7 +23,7 @@ class StripeSettings(BaseModel):
             fault = "is not a secret key, which starts with rk_ or sk_" if key else "is not set"
             problems.append(
                 f"STRIPE_API_KEY {fault}. Create a restricted key at "
-                "https://dashboard.stripe.com/apikeys, as docs/stripe.md describes."
+                "https://dashboard.stripe.com/apikeys, as docs/guides/stripe.md describes."
             )
         if not self.stripe_api_url.startswith(("https://", "http://")):
             problems.append("STRIPE_API_URL is not a full address. Remove it, to use Stripe's own.")

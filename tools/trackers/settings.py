@@ -46,7 +46,9 @@ class TrackerSettings(BaseModel):
         if (name := self.baton_tracker) is None:
             return []
         if unset := [field.upper() for field in NEEDED[name] if not getattr(self, field)]:
-            return [f"BATON_TRACKER is {name}, so set {', '.join(unset)}. See docs/trackers.md."]
+            return [
+                f"BATON_TRACKER is {name}, so set {', '.join(unset)}. See docs/guides/trackers.md."
+            ]
         address = r"https?://[^/\s]+\S*", "a full address, starting with https://"
         shapes = {
             "github_repository": (r"[\w.-]+/[\w.-]+", "its owner and name, such as acme/app"),

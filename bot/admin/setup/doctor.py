@@ -38,7 +38,7 @@ FIXES = {  # for a fault that names none
     "Knowledge": "Check the sources in BATON_KNOWLEDGE.",
     "Policy": "Check [policy] in baton.toml.",
     "Plugins": "Check [plugins] in baton.toml.",
-    "Tracker": "See docs/trackers.md.",
+    "Tracker": "See docs/guides/trackers.md.",
     "Webhooks": "Check BATON_WEBHOOK_URL.",
     "MCP": "Check [mcp] in baton.toml.",
 }

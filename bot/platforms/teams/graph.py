@@ -63,7 +63,9 @@ class GraphClient:
             response = await self._http.get(url, headers=headers)
             if response.status_code in (401, 403):
                 self._token.drop()
-                log.warning("Microsoft Graph refuses the app. See docs/teams.md", about=path[0])
+                log.warning(
+                    "Microsoft Graph refuses the app. See docs/start/teams.md", about=path[0]
+                )
             if response.is_client_error and response.status_code != 429:
                 return {}
             return dict(response.raise_for_status().json())

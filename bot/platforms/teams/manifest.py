@@ -29,7 +29,7 @@ def write_package(client_id: str, site: str | None) -> Path:
     except ValueError:
         raise SetupError(
             "TEAMS_CLIENT_ID must be the bot's id, such as 0f8fad5b-d9cb-469f-a165-70867728950e. "
-            "Register the bot as docs/teams.md says, and set it."
+            "Register the bot as docs/start/teams.md says, and set it."
         ) from None
     try:
         with ZipFile(PACKAGE, "w") as package:

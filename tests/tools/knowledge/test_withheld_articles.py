@@ -202,7 +202,7 @@ def test_a_file_is_read_in_the_encoding_that_it_was_saved_in(tmp_path, text, enc
 
 
 def test_batons_own_manual_is_read_as_the_utf_8_that_it_is():
-    pages = list((Path(__file__).parents[3] / "docs").glob("*.md"))
+    pages = list((Path(__file__).parents[3] / "docs").rglob("*.md"))
     assert pages
     for page in pages:
         assert read_text(page) == page.read_text(encoding="utf-8").replace("\xa0", " ")

@@ -11,7 +11,7 @@ from bot.config.baton_toml import Config
 from tests.tools.plugins.conftest import EXAMPLES
 
 TRIALS = (EXAMPLES / "trials" / "trials.py").read_text().replace("import billing\n", "")
-MANUAL = (EXAMPLES.parent / "docs" / "own-actions.md").read_text()
+MANUAL = (EXAMPLES.parent / "docs/guides/own-actions.md").read_text()
 
 
 @pytest.fixture

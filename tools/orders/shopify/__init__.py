@@ -1,4 +1,4 @@
-"""Shopify, through its Admin GraphQL API (docs/shopify.md)."""
+"""Shopify, through its Admin GraphQL API (docs/guides/shopify.md)."""
 
 from tools.orders.shopify.backend import Shopify, open_shopify
 

@@ -29,7 +29,9 @@ async def check_variables(settings: Settings, wrong: dict[str, str]) -> Findings
         problems += problems_of(settings, "run")
     elif unfilled:
         blank = unfilled[0]
-        problems += [f"{blank.main_variable} is blank. Fill in .env, as docs/{blank.name}.md says."]
+        problems += [
+            f"{blank.main_variable} is blank. Fill in .env, as docs/start/{blank.name}.md says."
+        ]
     else:
         titles = one_of(*(each.title for each in PLATFORMS))
         problems += [f"Nothing is set for {titles}. Run `baton init`."]

@@ -40,7 +40,7 @@ def test_a_bad_conversation_is_named_with_its_line(tmp_path, changes, message):
 
 
 def test_the_manuals_examples_are_valid_cases(tmp_path):
-    page = (Path(__file__).parents[4] / "docs" / "evaluation.md").read_text()
+    page = (Path(__file__).parents[4] / "docs/guides/evaluation.md").read_text()
     lines = re.findall(r'(?m)^\{"(?:id|text)".*', page)
     (tmp_path / "cases.jsonl").write_text("\n".join(lines))
     assert len(read_cases(tmp_path / "cases.jsonl", writable=SHOP_WRITES)) > 5

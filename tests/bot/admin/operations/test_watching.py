@@ -65,12 +65,14 @@ async def test_metrics_count_each_commit_once_and_show_what_waits(world, operato
     named = {name for rule in rules for name in re.findall(r"baton_\w+", rule["expr"])}
     assert named
     assert named <= served
-    manual = (ROOT / "docs/operations.md").read_text()
+    manual = (ROOT / "docs/guides/operations.md").read_text()
     own = {re.sub("_(bucket|count|sum)$", "", name) for name in served}
     own = {name for name in own if not name.startswith(("baton_python", "baton_process"))}
     assert own == set(re.findall(r"`(baton_\w+)", manual))
-    headings = re.findall(r"^## (.*)", (ROOT / "docs/runbook.md").read_text(), re.MULTILINE)
-    anchors = {f"docs/runbook.md#{heading.lower().replace(' ', '-')}" for heading in headings}
+    headings = re.findall(r"^## (.*)", (ROOT / "docs/guides/runbook.md").read_text(), re.MULTILINE)
+    anchors = {
+        f"docs/guides/runbook.md#{heading.lower().replace(' ', '-')}" for heading in headings
+    }
     assert {rule["annotations"].get("runbook") for rule in rules} - {None} == anchors
 
 
