@@ -50,6 +50,7 @@ class StoryContext:
     expects_to_lapse: bool = False
     threads: list[CustomerThread] = field(default_factory=list)
     began: float = field(default_factory=time.time)
+    after_waiting: Callable[[], Awaitable[None]] | None = None  # may keep its people away a while
 
     def pick(self, what: str, options: Sequence[T]) -> T:
         """Each choice is seeded by itself, so that timing never changes a later one."""
@@ -110,6 +111,8 @@ class StoryContext:
             if time.monotonic() > deadline:
                 raise GaveUp(what)
             await asyncio.sleep(LOOK_EVERY)
+        if self.after_waiting:
+            await self.after_waiting()
         return value
 
     def _has_lapsed(self) -> bool:

@@ -40,18 +40,17 @@ class Fleet:
 
 @asynccontextmanager
 async def running_fleet(plan: Plan, env: Environment, folder: Path) -> AsyncIterator[Fleet]:
-    inherited, redis_url = _inherited(), f"unix://{folder}/redis.sock"
     (folder / "baton.toml").write_text(_baton_toml(plan) + _routes(env))
 
     def environment(name: str) -> dict[str, str]:
-        return inherited | env.settings(name) | _settings(plan) | {"REDIS_URL": redis_url}
+        return variables(name, plan, env, folder)
 
     def follow_listener(ready_line: str | None) -> None:
         port = ready_line and json.loads(ready_line)["port"]
         env.listening_at(f"http://127.0.0.1:{port}" if port else None)
 
     fleet = Fleet(
-        Process("redis", _redis_command(plan, folder), inherited, folder, "(?i)ready to accept"),
+        redis_process(plan, folder),
         Process("web", [*plan.baton, "web"], environment("web"), folder, READY, follow_listener),
         [
             Process(name, [*plan.baton, "worker"], environment(name), folder, READY)
@@ -63,12 +62,27 @@ async def running_fleet(plan: Plan, env: Environment, folder: Path) -> AsyncIter
             stack.push_async_callback(process.close)
         await fleet.redis.start()
         if plan.checkpointer == "search":
-            await _check_modules(redis_url)
+            await _check_modules(redis_address(folder))
         async with asyncio.TaskGroup() as starting:
             for process in (fleet.listener, *fleet.workers):
                 starting.create_task(process.start())
         await env.install()
         yield fleet
+
+
+def variables(name: str, plan: Plan, env: Environment, folder: Path) -> dict[str, str]:
+    """The environment variables of the process with this name."""
+    redis = {"REDIS_URL": redis_address(folder)}
+    return _inherited() | env.settings(name) | _settings(plan) | redis
+
+
+def redis_process(plan: Plan, folder: Path) -> Process:
+    command = _redis_command(plan, folder)
+    return Process("redis", command, _inherited(), folder, "(?i)ready to accept")
+
+
+def redis_address(folder: Path) -> str:
+    return f"unix://{folder}/redis.sock"
 
 
 def fetch_model() -> None:
