@@ -2,10 +2,15 @@
 
 import re
 import tomllib
+from collections import Counter
+from functools import cache
+from itertools import pairwise
 from pathlib import Path
 from typing import get_args
+from urllib.parse import unquote, urlsplit
 
 import pytest
+from markdown_it import MarkdownIt
 from typer.main import get_command
 
 from baton.model import Options
@@ -42,6 +47,33 @@ def commands_of(command, name):
         yield from commands_of(inner, f"{name} {word}")
     if not hasattr(command, "commands"):
         yield name, {flag for each in command.params for flag in each.opts + each.secondary_opts}
+
+
+@cache
+def tokens_of(page):
+    return MarkdownIt("commonmark").enable("table").parse(page.read_text())
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings, with a number after each one that is repeated."""
+    seen = Counter()
+    for opening, heading in pairwise(tokens_of(page)):
+        if opening.type == "heading_open":
+            words = "".join(part.content for part in heading.children).lower()
+            anchor = re.sub(r"[^\w -]", "", words).replace(" ", "-")
+            yield f"{anchor}-{seen[anchor]}" if seen[anchor] else anchor
+            seen[anchor] += 1
+
+
+def broken_links(page):
+    parts = (part for token in tokens_of(page) for part in token.children or ())
+    for link in filter(None, (part.attrGet("href") or part.attrGet("src") for part in parts)):
+        url = urlsplit(unquote(link))
+        if url.scheme:
+            continue
+        target = (page.parent / url.path).resolve() if url.path else page
+        if not target.exists() or (url.fragment and url.fragment not in anchors_of(target)):
+            yield link
 
 
 def test_the_manual_lists_just_the_variables_that_exist_with_their_defaults():
@@ -109,16 +141,29 @@ def test_each_example_for_the_desk_loads_and_changes_something(page):
     assert Config() not in [Config.model_validate(tomllib.loads(block)) for block in examples]
 
 
-def test_every_link_and_path_in_the_manual_leads_somewhere():
-    broken = []
+def test_every_link_in_the_manual_and_the_changelog_leads_to_its_page_and_heading():
+    pages = [*PAGES, ROOT / "CHANGELOG.md"]
+    assert [f"{page.name}: {link}" for page in pages for link in broken_links(page)] == []
+
+
+def test_a_link_to_a_missing_page_or_heading_is_noticed(tmp_path):
+    (tmp_path / "other.md").write_text("# Run `baton.toml`, now\n## A\n## A\n```\n# Code\n```\n")
+    sound = ["#top", "other.md#run-batontoml-now", "other.md#a-1", "https://example.com/#x"]
+    broken = ["#a", "other.md#top", "other.md#a-2", "other.md#code", "gone.md"]
+    page = tmp_path / "page.md"
+    page.write_text("# Top\n" + "".join(f"[link]({link}) " for link in sound + broken))
+    assert list(broken_links(page)) == broken
+
+
+def test_every_path_in_the_manual_exists():
+    missing = []
     for page in PAGES:
         text = page.read_text()
-        links = [page.parent / target for target in re.findall(r"\]\((?!http)([^)#]+)", text)]
-        paths = re.findall(r"`((?:bot|handover|graph|tools|baton|scripts)/[\w/.]+)`", text)
-        tests = re.findall(r"`(\w+/test_\w+\.py)`", text)
-        targets = [*links, *(ROOT / p for p in paths), *(ROOT / "tests" / t for t in tests)]
-        broken += [f"{page.name}: {target}" for target in targets if not target.exists()]
-    assert broken == []
+        paths = re.findall(r"`((?:bot|handover|graph|tools|baton|scripts|tests)/[\w/.]+)`", text)
+        tests = re.findall(r"`(?!tests/)(\w+/test_\w+\.py)`", text)
+        targets = [*(ROOT / p for p in paths), *(ROOT / "tests" / t for t in tests)]
+        missing += [f"{page.name}: {target}" for target in targets if not target.exists()]
+    assert missing == []
 
 
 def test_the_index_leads_to_every_page():
