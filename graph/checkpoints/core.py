@@ -22,9 +22,18 @@ from redis.asyncio import Redis
 from baton import keys
 from graph.checkpoints.saver import Saver
 from tools.replies import text
+from tools.scripts import run_script
 
 # A field is `id SEP namespace` for a checkpoint, with `SEP task SEP index` added for its writes.
 SEP = "\x1f"
+
+_DISCARD = """
+for _, field in ipairs(redis.call('HKEYS', KEYS[1])) do
+  for _, prefix in ipairs(ARGV) do
+    if field:sub(1, #prefix) == prefix then redis.call('HDEL', KEYS[1], field) end
+  end
+end
+"""
 
 
 class CoreSaver(Saver):
@@ -99,10 +108,8 @@ class CoreSaver(Saver):
         await self._redis.delete(keys.checkpoints(thread_id))
 
     async def discard(self, thread_id: str, checkpoint_ids: Collection[str]) -> None:
-        key = keys.checkpoints(thread_id)
-        fields = map(text, await self._redis.hkeys(key))
-        if doomed := [field for field in fields if field.partition(SEP)[0] in checkpoint_ids]:
-            await self._redis.hdel(key, *doomed)
+        prefixes = (id + SEP for id in checkpoint_ids)
+        await run_script(self._redis, _DISCARD, [keys.checkpoints(thread_id)], *prefixes)
 
     async def _read(self, thread: str) -> dict[tuple[str, ...], Any]:
         fields = await self._redis.hgetall(keys.checkpoints(thread))

@@ -16,6 +16,7 @@ from langgraph.checkpoint.base import (
     Checkpoint,
     CheckpointMetadata,
     CheckpointTuple,
+    copy_checkpoint,
     get_checkpoint_id,
 )
 from langgraph.checkpoint.serde.types import ERROR
@@ -102,6 +103,18 @@ class SavingAtTheEnd(FencedSaver):
         self._last: tuple[RunnableConfig, Checkpoint, CheckpointMetadata, ChannelVersions] | None
         self._last = None
         self._writes: list[tuple[RunnableConfig, Sequence[tuple[str, Any]], str, str]] = []
+        self._has_read = False
+        self._head: CheckpointTuple | None = None
+
+    async def aget_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
+        """The head cannot change before `finish`, so it is read once."""
+        if not self._has_read:
+            self._head, self._has_read = await super().aget_tuple(config), True
+        if (head := self._head) is None:
+            return None
+        # LangGraph changes what it is given.
+        writes = list(head.pending_writes or ())
+        return head._replace(checkpoint=copy_checkpoint(head.checkpoint), pending_writes=writes)
 
     async def aput(
         self,
@@ -130,6 +143,7 @@ class SavingAtTheEnd(FencedSaver):
                 if get_checkpoint_id(write[0]) == checkpoint["id"]:
                     await super().aput_writes(*write)
             await self._make_head(config, checkpoint)
+            self._has_read = False
         await super().finish()
 
 

@@ -51,15 +51,16 @@ class TurnResult:
     open_requests: tuple[OpenRequest, ...] = ()
 
 
-def after_intent(state: ConversationState) -> Literal["business", "guard"]:
+# These are async because LangGraph would run each plain function in another thread.
+async def after_intent(state: ConversationState) -> Literal["business", "guard"]:
     return "guard" if state.get("fault") else "business"
 
 
-def after_guard(state: ConversationState) -> Literal["business", "monitor"]:
+async def after_guard(state: ConversationState) -> Literal["business", "monitor"]:
     return "monitor" if state.get("fault") else "business"
 
 
-def after_monitor(state: ConversationState) -> Literal["business", "handover", "__end__"]:
+async def after_monitor(state: ConversationState) -> Literal["business", "handover", "__end__"]:
     if state["verdict"] == "send":
         return "__end__"
     return "business" if state["verdict"] == "rewrite" else "handover"

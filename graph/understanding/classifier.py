@@ -7,6 +7,7 @@ score comes free. Those scores set the temperature that turns scores into probab
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+from cachetools import LRUCache
 
 from graph.understanding import rules
 from graph.understanding.grams import Grams
@@ -27,6 +28,7 @@ class Classifier:
         self, examples: Mapping[str, Sequence[str]], embedder: Embedder, pack: Pack
     ) -> None:
         self._embedder, self._weights, self._intents = embedder, pack.weights, list(examples)
+        self._recent: LRUCache[str, dict[str, float]] = LRUCache(256)
         self._patterns = [
             folded_pattern(rule.pattern)
             for name, rule in rules.rules_by_language()[pack.name].items()
@@ -62,8 +64,11 @@ class Classifier:
         return self.speller.knows_a_word_of(corrected) or bool(self._features_of(corrected).any())
 
     async def probabilities(self, text: str) -> dict[str, float]:
-        """The arithmetic, too, is done off the event loop."""
-        return await self._embedder.in_thread(self._probabilities, self.speller.plain(text))
+        """A sentence is scored for its urgency and again as a clause, so recent ones are kept."""
+        plain = self.speller.plain(text)
+        if (found := self._recent.get(plain)) is None:
+            found = self._recent[plain] = await self._embedder.in_thread(self._probabilities, plain)
+        return dict(found)
 
     def _probabilities(self, text: str) -> dict[str, float]:
         meaning: Vectors | float = 1.0

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from cachetools import LRUCache
+
 from baton.model import Value
 from baton.vocabulary import Category, Priority, Sentiment
 from graph.understanding import clauses, cues, rules, triage
@@ -57,6 +59,7 @@ class Interpreter:
         """Fits the classifiers to the built-in `kinds`, and to the team's `own`. Blocks."""
         self._embedder, self._kinds, self._options, self._own = embedder, [*kinds], options, own
         self._has_shop, self._forms = has_shop, {has_shop: self}
+        self._recent: LRUCache[str, Understanding] = LRUCache(256)
         self._intents = IntentScorer(
             embedder, self._kinds, {**options.examples, **own}, has_shop=has_shop
         )
@@ -89,6 +92,12 @@ class Interpreter:
         return slots if self._has_shop else slots.model_copy(update={"order_ids": ()})
 
     async def understand(self, text: str) -> Understanding:
+        """One turn asks about the same clause several times, so recent answers are kept."""
+        if (found := self._recent.get(text)) is None:
+            found = self._recent[text] = await self._understood(text)
+        return found
+
+    async def _understood(self, text: str) -> Understanding:
         slots, courtesy = self.read_slots(text), read_courtesy(text)
         chat = Scored({"smalltalk": BY_RULE}, is_incident=False)
         scores, is_incident, near = chat if courtesy else await self._intents.read(text, slots)

@@ -26,6 +26,7 @@ _LAST_WORDS = re.compile(
 _LONGEST_HAN_NAME = 4
 
 
+@lru_cache(maxsize=256)  # one message is read many times over
 def read_language(text: str) -> Language | None:
     """None where the text does not tell, as with a number, "ok" or an address."""
     return _language(_without_addresses(_LINK.sub(" ", without_names(text))))

@@ -2,7 +2,7 @@
 
 import tomllib
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 
 from pydantic import Field, TypeAdapter
 
@@ -34,7 +34,7 @@ class Pack(Options):
     rewrites: dict[str, str] = Field(default_factory=dict)
     weights: Weights = Weights()
 
-    @property
+    @cached_property
     def has_examples(self) -> bool:
         return (PACKS / self.name / "examples").is_dir()
 
