@@ -1,6 +1,6 @@
 """Runs one thread of a graph for one event, so that a replay continues and never repeats."""
 
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Collection
 from contextlib import aclosing
 from copy import copy
 from dataclasses import dataclass, field
@@ -68,6 +68,12 @@ class Thread:
         [task] = snapshot.tasks  # neither graph runs nodes in parallel
         is_waiting = task.interrupts and task.name in snapshot.next
         return Position(snapshot.values, task.name, task.interrupts[0].id if is_waiting else None)
+
+    async def pack(self, without: Collection[str] = ()) -> None:
+        """Keep its state in less room. A thread that has yet to end is left as it is."""
+        position = await self.position()
+        if position.state and position.next is None:
+            await self._saver.pack({k: v for k, v in position.state.items() if k not in without})
 
     async def run(self, given: object, context: object, trace: NodeTrace) -> Any:
         """Run to the end or to an interrupt. With None, continue from the last checkpoint."""

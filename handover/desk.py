@@ -295,7 +295,7 @@ class Desk:
         if self.team.sends_webhooks:
             events = events_of(ctx.ticket, ctx.changes.entries, with_text=self.team.webhooks.text)
             ctx.changes.writes += webhooks.queueing(ctx.ticket, events, ctx.action_id, ctx.now)
-        ctx.changes.due = next_due(ctx.ticket, self.team)
+        ctx.changes.due = next_due(ctx.ticket, self.team, ctx.now, packed=ctx.changes.packed)
         return ctx.changes
 
     def _without_ticket(self, event: Event, conversation: str) -> Changes:

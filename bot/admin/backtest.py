@@ -30,7 +30,7 @@ async def print_backtest(settings: Settings, file: Path, dates: Dates, *, as_jso
         period = dates.period(today, config.hours.zone, USUAL_DAYS)
         # Earlier payments count against the limits, and later figures say how a request ended.
         read = figures(redis, period.since - CUSTOMER_WINDOW, today)
-        requests = past_requests([figure async for figure in read if figure.kind == "action"])
+        requests = past_requests([f async for page in read for f in page if f.kind == "action"])
     result = backtest(requests, config.policy, proposed, period)
     if as_json:
         print(json_of(result), end="")

@@ -11,6 +11,8 @@ from bot.admin.stored import batches, names_under
 from bot.admin.terminal import with_progress
 from handover.model.ticket import Ticket
 from handover.model.timeline import TimelineEntry
+from handover.storage.store import parse_entries
+from tools.packing import unpack, unpack_list
 
 
 @dataclass(frozen=True)
@@ -28,15 +30,15 @@ class StoredTicket:
 
     @cached_property
     def timeline(self) -> list[TimelineEntry]:
-        return list(map(TimelineEntry.model_validate_json, self.stored_timeline))
+        return parse_entries(self.stored_timeline)
 
     @cached_property
     def money_audit(self) -> list[TimelineEntry]:
-        return list(map(TimelineEntry.model_validate_json, self.stored_audit))
+        return parse_entries(self.stored_audit)
 
     @cached_property
     def entries(self) -> list[TimelineEntry]:
-        return list(map(TimelineEntry.model_validate_json, self.stored_entries))
+        return parse_entries(self.stored_entries)
 
     @property
     def stored_entries(self) -> list[bytes]:
@@ -60,7 +62,11 @@ async def read_tickets(redis: Redis, ticket_ids: list[str]) -> list[StoredTicket
             read.lrange(keys.money_audit(id), 0, -1)
         replies = await read.execute()
     stored = zip(ticket_ids, replies[::3], replies[1::3], replies[2::3], strict=True)
-    return [StoredTicket(*each) for each in stored if each[1]]
+    return [
+        StoredTicket(id, unpack(ticket), unpack_list(timeline), audit)
+        for id, ticket, timeline, audit in stored
+        if ticket
+    ]
 
 
 async def all_tickets(redis: Redis, *, progress: bool = False) -> AsyncIterator[StoredTicket]:

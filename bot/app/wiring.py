@@ -25,6 +25,7 @@ from bot.platforms.directory import CombinedDirectory, Directory
 from bot.platforms.rate import RateLimit
 from bot.platforms.registry import API, channels_on, staff_places, turned_on
 from bot.runtime.background import in_background
+from bot.runtime.figure_packing import FigurePacking
 from bot.runtime.inbox import Inbox
 from bot.runtime.issue_watch import IssueWatch
 from bot.runtime.lost_cards import LostCards
@@ -107,6 +108,7 @@ class Baton(Services):
         zone = ZoneInfo(config.hours.zone)
         weekly = WeeklyPost(redis, inbox, clock, config.report, zone, self.say, models.embedder)
         jobs: list[Job] = [weekly, LostCards(redis, self.tickets, inbox, self.team, self.say)]
+        jobs.append(FigurePacking(redis, clock))
         sweep = Sweep(redis, inbox, self.queue, self.breakers, clock)
         lease = timedelta(seconds=config.worker.lease_seconds)
         knowledge = KnowledgeWithSaved(models.knowledge, self.saved, models.embedder)

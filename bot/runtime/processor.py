@@ -151,7 +151,7 @@ class InboxProcessor:
         commands: list[Command] = [
             ("ZADD", keys.INBOXES, now.timestamp(), conversation),  # its next event waits from now
             *changes.writes,
-            *(saving(ticket, changes.entries, changes.was) if ticket else ()),
+            *(saving(ticket, changes.entries, changes.was, changes.packed) if ticket else ()),
         ]
         if self.is_fed(conversation):
             commands += feeding_changes(conversation, changes)

@@ -86,6 +86,9 @@ class ActionGraph:
         await thread.run(None, context, context.trace)
         return _result(await thread.position(), event_id)
 
+    async def pack(self, action_id: str, context: ActionContext) -> None:
+        await self._thread(action_id, context).pack()
+
     def _thread(self, action_id: str, context: ActionContext) -> Thread:
         thread_id = f"{context.fence.conversation}/{action_id}"
         return Thread(self._graph, FencedSaver(self._saver, context.fence, thread_id))

@@ -3,10 +3,12 @@
 Anyone can write a checkpoint, but only the fence's holder can make it the thread's head, and
 reads go by the head. So a worker that wakes from a pause cannot roll a conversation back.
 
-Redis: fields `head:<thread>` of the conversation's hash.
+Redis: fields `head:<thread>` of the conversation's hash. Each holds a checkpoint's id, or the
+state of a thread that has been packed.
 """
 
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -17,6 +19,7 @@ from langgraph.checkpoint.base import (
     CheckpointMetadata,
     CheckpointTuple,
     copy_checkpoint,
+    empty_checkpoint,
     get_checkpoint_id,
 )
 from langgraph.checkpoint.serde.types import ERROR
@@ -25,6 +28,7 @@ from langgraph.types import Durability
 from baton.errors import FenceLost
 from graph.checkpoints.saver import Saver
 from tools.fence import Fence
+from tools.packing import is_packed, pack, unpack
 from tools.replies import text
 
 HEAD = "head:"
@@ -46,11 +50,32 @@ class FencedSaver(BaseCheckpointSaver[Any]):
         [head] = await self._fence.write(("HGET", self._fence.key, self._field))
         if head is None:
             return None
-        address = {"thread_id": self.thread, "checkpoint_ns": "", "checkpoint_id": text(head)}
-        found = await self._saver.aget_tuple({"configurable": address})
+        if is_packed(head):
+            return self._ended_with(json.loads(unpack(head)))
+        found = await self._saver.aget_tuple(self._address(text(head)))
         if found is None:
             await self._fence.write()  # raises FenceLost if it was a successor that pruned it
         return found
+
+    async def pack(self, state: Mapping[str, Any]) -> None:
+        """Put the state of a thread that has ended in place of its checkpoint, which is larger."""
+        packed = pack(json.dumps(state, separators=(",", ":")).encode())
+        head, _ = await self._fence.write(
+            ("HGET", self._fence.key, self._field), ("HSET", self._fence.key, self._field, packed)
+        )
+        if not is_packed(head):
+            await self._saver.discard(self.thread, [text(head)])
+
+    def _ended_with(self, state: dict[str, Any]) -> CheckpointTuple:
+        checkpoint = empty_checkpoint()
+        checkpoint["channel_values"] = state
+        checkpoint["channel_versions"] = dict.fromkeys(state, self.get_next_version(None, None))
+        metadata = CheckpointMetadata(source="loop", step=0, parents={})
+        return CheckpointTuple(self._address(checkpoint["id"]), checkpoint, metadata, None, [])
+
+    def _address(self, checkpoint_id: str) -> RunnableConfig:
+        address = {"thread_id": self.thread, "checkpoint_ns": "", "checkpoint_id": checkpoint_id}
+        return {"configurable": address}
 
     async def aput(
         self,

@@ -52,4 +52,6 @@ class SearchSaver(AsyncRedisSaver, Saver):
         wanted = (Tag("thread_id") == thread_id) & (Tag("checkpoint_id") == list(checkpoint_ids))
         query = FilterQuery(wanted, ["checkpoint_id"], num_results=len(checkpoint_ids))
         checkpoints = [found["id"] for found in await self.checkpoints_index.query(query)]
-        await self._client.delete(*checkpoints, *registries, *writes)
+        # Baton reads by id. This pointer would stay for ever once its checkpoint had gone.
+        latest = self._make_redis_checkpoint_latest_key(thread_id, "")
+        await self._client.delete(latest, *checkpoints, *registries, *writes)

@@ -167,6 +167,10 @@ class ConversationGraph:
         if position.interrupt_id and not position.has_seen(event_id):
             await thread.run(position.resume(Release(event_id=own_id, turn=None)), None, trace)
 
+    async def pack(self, fence: Fence) -> None:
+        """What the next turn would overwrite is not kept."""
+        await self._thread(fence).pack(without=_new_turn("", {}).keys())
+
     async def forget(self, fence: Fence) -> None:
         """Drop all that the graph remembers of the conversation. Its actions are not touched."""
         await delete_thread(self.saver, fence, fence.conversation)

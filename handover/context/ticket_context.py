@@ -47,6 +47,7 @@ class Changes:
     aliases: list[Place] = field(default_factory=list)  # that now lead to this conversation
     writes: list[Command] = field(default_factory=list)  # made before the ticket is stored
     due: datetime | None = None
+    packed: bool = False  # the ticket is to be stored compressed
     erase: bool = False
     set_aside_for: str | None = None  # the cause, if the event kept failing
     tokens_before: dict[str, int] = field(default_factory=dict)

@@ -58,8 +58,8 @@ class RevisionHandler:
             if entry in gone or (quoted_there and quoted_there in words):
                 details = entry.details | {"deleted": True}
                 timeline[index] = entry.model_copy(update={"text": mark, "details": details})
-                ctx.changes.writes.append(rewriting(ctx.ticket.id, index, timeline[index]))
         if gone:
+            ctx.changes.writes += rewriting(ctx.ticket.id, timeline)
             self._take_out_of_copies(ctx, deletion.message, timeline)
         if not gone or gone[0].kind == "note":
             return

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from handover.approvals.notifier import show_approval_card
 from handover.approvals.proposals import Proposals
 from handover.context.ticket_context import TicketContext
+from handover.conversation.packing import pack_ticket
 from handover.conversation.turns import TurnRunner
 from handover.handlers.issue_commands import IssueCommands
 from handover.model.events import Tick
@@ -75,6 +76,8 @@ class TimerHandler:
             resolution.resolve(ctx, "left", None)
         elif is_due(schedule.erase_at(ticket, ctx.team.desk)):
             ctx.changes.erase = True
+        elif ticket.status == "resolved":
+            await pack_ticket(ctx, self.takeover.store, self.takeover.graph, self.proposals.graph)
 
     async def _queue(self, ctx: TicketContext, unserved: Unserved) -> None:
         """The customer has not answered the bot's question, which is no ending for a request."""

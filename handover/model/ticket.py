@@ -23,7 +23,7 @@ from handover.model.options import DeadlineKind
 from handover.model.places import Channel, File, Place
 from tools.trackers.tracker import Issue
 
-FORMAT = 1
+FORMAT = 2
 Status = Literal[
     "open", "waiting_customer", "waiting_approval", "waiting_staff", "with_staff", "resolved"
 ]

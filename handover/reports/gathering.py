@@ -8,13 +8,13 @@ from redis.asyncio import Redis
 
 from baton import keys
 from handover.model.ticket import STATUSES
-from handover.model.timeline import TimelineEntry
 from handover.reports.options import ReportOptions
 from handover.reports.period import Period
 from handover.reports.report import Report, Unanswered
 from handover.reports.tally import Tally
 from handover.reports.topics import UnansweredQuestion, topics
 from handover.storage.figures import Tracking, figures
+from handover.storage.store import TicketStore
 from tools.knowledge.saved.answer import SavedAnswer
 from tools.knowledge.saved.index import SavedIndex
 from tools.knowledge.saved.store import SavedAnswers
@@ -22,7 +22,6 @@ from tools.language.embeddings import Embedder
 from tools.language.minilm import Vectors
 
 QUESTIONS_GROUPED = 2000  # the latest; grouping compares every pair
-FIGURES_BETWEEN_YIELDS = 500
 
 
 async def gather(
@@ -32,12 +31,10 @@ async def gather(
     load_embedder: Callable[[], Embedder],
     tracking: Tracking = iter,
 ) -> Report:
-    """Build a report, yielding now and then so that a worker goes on serving customers."""
-    tally, read = Tally(period), 0
-    async for figure in figures(redis, period.since, period.until, tracking):
-        tally.add(figure)
-        if (read := read + 1) % FIGURES_BETWEEN_YIELDS == 0:
-            await asyncio.sleep(0)
+    tally = Tally(period)
+    async for page in figures(redis, period.since, period.until, tracking):
+        for figure in page:
+            tally.add(figure)
     questions = await _questions(redis, list(tally.unanswered)[-QUESTIONS_GROUPED:])
     saved = await SavedAnswers(redis).all()
     gaps, meanings = await _gaps(questions, saved, load_embedder) if questions else ([], [])
@@ -75,10 +72,9 @@ async def _questions(
     by_ticket = defaultdict(list)
     for ticket, message in asked:
         by_ticket[ticket].append(message)
-    found = []
+    found, store = [], TicketStore(redis)
     for ticket, messages in by_ticket.items():
-        stored = await redis.lrange(keys.timeline(ticket), 0, -1)
-        timeline = list(map(TimelineEntry.model_validate_json, stored))
+        timeline = await store.timeline_of(ticket)
         if any(entry.kind == "confidential" for entry in timeline):
             continue
         latest = {e.message: e for e in timeline if e.kind == "customer" and e.message}

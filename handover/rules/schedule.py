@@ -7,6 +7,7 @@ from handover.model.ticket import Deadline, Proposal, Ticket
 
 REMIND_EVERY = timedelta(days=1)
 WATCH_EVERY = timedelta(days=1)
+PACKED_AFTER = timedelta(hours=1)  # by when most ratings and afterthoughts have come
 FIRST_PAUSE = timedelta(seconds=2)
 # Checks come close together at first, then thin out to a tenth of the time already waited.
 SHORT_PAUSE = timedelta(seconds=5)
@@ -75,7 +76,7 @@ def alarm_at(deadline: Deadline) -> datetime | None:
     return deadline.due if deadline.warned else deadline.warn_at
 
 
-def next_due(ticket: Ticket, team: TeamOptions) -> datetime | None:
+def next_due(ticket: Ticket, team: TeamOptions, now: datetime, *, packed: bool) -> datetime | None:
     times = [
         *(proposal.check_at for proposal in ticket.open_proposals + ticket.watched_proposals),
         *(proposal.asking.check_at for proposal in ticket.open_proposals if proposal.asking),
@@ -83,6 +84,7 @@ def next_due(ticket: Ticket, team: TeamOptions) -> datetime | None:
         parked.check_at if (parked := ticket.next_parked) else None,
         *(at(ticket, team) for at in (remind_at, owner_quiet_at, nudge_at, close_at)),
         *(unserved.due for unserved in ticket.unserved.values()),
+        now + PACKED_AFTER if ticket.status == "resolved" and not packed else None,
         erase_at(ticket, team.desk),
         filing_at(ticket, team),
     ]

@@ -2,10 +2,11 @@
 
 Redis: for each ticket its JSON, its timeline and its money's audit; a sorted set of all,
 and one for each status; field `ticket` of the conversation's hash; and a hash of the replies
-that came before a ticket.
+that came before a ticket. A resolved ticket's JSON is packed, and its timeline so far is one packed
+element, which later entries follow.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from operator import attrgetter
 from typing import Any
 
@@ -22,6 +23,7 @@ from handover.storage.numbers import TicketNumbers
 from handover.storage.waits import may_be_listed, unlisting
 from tools.actions.ledger import MONEY_KEPT
 from tools.fence import Command, Fence
+from tools.packing import pack, unpack, unpack_list
 from tools.replies import text
 from tools.scripts import run_script
 
@@ -41,12 +43,12 @@ class TicketStore:
 
     async def get(self, ticket_id: str) -> Ticket | None:
         stored = await self._redis.get(keys.ticket(ticket_id))
-        return Ticket.model_validate_json(stored) if stored else None
+        return parse_ticket(stored) if stored else None
 
     async def of_conversation(self, conversation: str) -> Ticket | None:
         key = keys.conversation(conversation)
         stored = await run_script(self._redis, _OF_CONVERSATION, [key], keys.ticket(""))
-        return Ticket.model_validate_json(stored) if stored else None
+        return parse_ticket(stored) if stored else None
 
     async def of_customer(self, person: Person, limit: int) -> list[Ticket]:
         """From any platform on which they have the same address."""
@@ -76,13 +78,24 @@ class TicketStore:
 
     async def _several(self, ids: Sequence[Any]) -> list[Ticket]:
         stored = await self._redis.mget([keys.ticket(text(id)) for id in ids]) if ids else []
-        return [Ticket.model_validate_json(ticket) for ticket in stored if ticket]
+        return [parse_ticket(ticket) for ticket in stored if ticket]
 
     async def timeline(self, ticket: Ticket, last: int = TIMELINE_ENTRIES) -> list[TimelineEntry]:
         key = keys.money_audit(ticket.id) if ticket.archived else keys.timeline(ticket.id)
-        return list(
-            map(TimelineEntry.model_validate_json, await self._redis.lrange(key, -last, -1))
-        )
+        return parse_entries(await self._latest(key, last))
+
+    async def timeline_of(self, ticket_id: str) -> list[TimelineEntry]:
+        """Empty once retention has removed the ticket."""
+        return parse_entries(await self._latest(keys.timeline(ticket_id), TIMELINE_ENTRIES))
+
+    async def packing_timeline(self, ticket_id: str) -> list[Command]:
+        key = keys.timeline(ticket_id)
+        stored = await self._latest(key, TIMELINE_ENTRIES)
+        return [("DEL", key), ("RPUSH", key, pack(*stored))] if stored else []
+
+    async def _latest(self, key: str, count: int) -> list[bytes]:
+        elements: Any = await self._redis.lrange(key, -count, -1)
+        return unpack_list(elements)[-count:]
 
     async def number(self, fence: Fence, given: str | None = None) -> str:
         """The conversation's ticket number. Asking again, as a replay does, gives the same one."""
@@ -110,6 +123,18 @@ class TicketStore:
         return await self._several(sorted(found, key=number_of)[:limit])
 
 
+def parse_ticket(stored: Any) -> Ticket:
+    return Ticket.model_validate_json(unpack(stored))
+
+
+def parse_entries(stored: Iterable[bytes]) -> list[TimelineEntry]:
+    return list(map(TimelineEntry.model_validate_json, stored))
+
+
+def entry_json(entry: TimelineEntry) -> str:
+    return entry.model_dump_json(exclude_defaults=True)
+
+
 def as_ticket_id(typed: str) -> str:
     """People also type 1042, t-1042 and #1042."""
     return "T-" + typed.strip().upper().lstrip("#T-")
@@ -130,9 +155,13 @@ def dropping_early(conversation: str, message: str) -> Command:
 
 
 def saving(
-    ticket: Ticket, entries: Sequence[TimelineEntry], was: Status | None = None
+    ticket: Ticket,
+    entries: Sequence[TimelineEntry],
+    was: Status | None = None,
+    packed: bool = False,
 ) -> Iterator[Command]:
-    yield "SET", keys.ticket(ticket.id), ticket.model_dump_json()
+    stored = ticket.model_dump_json().encode()
+    yield "SET", keys.ticket(ticket.id), pack(stored) if packed else stored
     yield "ZADD", keys.TICKETS, ticket.opened_at.timestamp(), ticket.id
     if was and was != ticket.status:
         yield "ZREM", keys.with_status(was), ticket.id
@@ -145,15 +174,16 @@ def saving(
 
 
 def appending(ticket_id: str, entry: TimelineEntry) -> Iterator[Command]:
-    stored = entry.model_dump_json(exclude_defaults=True)
+    stored = entry_json(entry)
     yield "RPUSH", keys.timeline(ticket_id), stored
     yield "LTRIM", keys.timeline(ticket_id), -TIMELINE_ENTRIES, -1
     if entry.kind == "action" and entry.details.get("amount") and entry.details["confirmed"]:
         yield "RPUSH", keys.money_audit(ticket_id), stored
 
 
-def rewriting(ticket_id: str, index: int, entry: TimelineEntry) -> Command:
-    return "LSET", keys.timeline(ticket_id), index, entry.model_dump_json(exclude_defaults=True)
+def rewriting(ticket_id: str, timeline: Iterable[TimelineEntry]) -> Iterator[Command]:
+    yield "DEL", keys.timeline(ticket_id)
+    yield from (("RPUSH", keys.timeline(ticket_id), entry_json(entry)) for entry in timeline)
 
 
 def archiving(ticket: Ticket) -> Iterator[Command]:
@@ -170,7 +200,7 @@ def archiving(ticket: Ticket) -> Iterator[Command]:
         kept.add("confidential_to")
         bare = Ticket(**ticket.model_dump(include=kept), archived=True)
         seconds = int(MONEY_KEPT.total_seconds())
-        yield "SET", keys.ticket(ticket.id), bare.model_dump_json(), "EX", seconds
+        yield "SET", keys.ticket(ticket.id), pack(bare.model_dump_json().encode()), "EX", seconds
         yield "EXPIRE", keys.money_audit(ticket.id), seconds
     else:
         yield "ZREM", keys.TICKETS, ticket.id

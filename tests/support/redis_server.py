@@ -6,12 +6,14 @@ import subprocess
 import tempfile
 import time
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 import redis
 
 from baton import keys
 from bot.runtime.store.private_server import server_program
+from tools.packing import unpack
 
 
 def _modules():
@@ -65,6 +67,17 @@ class RedisServer:
                 return False
 
 
+def _unpacked(value):
+    if isinstance(value, dict):
+        return {field: _unpacked(inner) for field, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_unpacked, value))
+    if isinstance(value, bytes):
+        with suppress(zlib.error):  # other values may begin as a packed one does
+            return unpack(value) or value
+    return value
+
+
 async def dump(redis):
     """Every key and value in Redis, as text."""
     reads = {
@@ -83,5 +96,5 @@ async def dump(redis):
             value = await redis.execute_command(command, key, *more)
             if key.decode().startswith(keys.checkpoints("")):  # they are compressed
                 value = {k: zlib.decompress(v.partition(b":")[2]) for k, v in value.items()}
-            found[key.decode()] = repr(value)
+            found[key.decode()] = repr(_unpacked(value))
     return found

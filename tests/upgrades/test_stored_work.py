@@ -14,7 +14,7 @@ from tests.upgrades.record import STORED
 from tests.upgrades.snapshot import load
 
 
-@pytest.mark.parametrize("stored_format", range(1, FORMAT + 1))
+@pytest.mark.parametrize("stored_format", range(1, FORMAT))
 async def test_waiting_work_from_an_earlier_release_is_finished(world, stored_format):
     path = STORED / f"format-{stored_format}-{world.saver}.json.gz"
     snapshot = json.loads(gzip.decompress(path.read_bytes()))

@@ -23,10 +23,9 @@ from bot.runtime.retention import own_aliases
 from graph.checkpoints.choice import open_saver
 from graph.checkpoints.fenced import HEAD
 from handover.model.places import Place
-from handover.model.timeline import TimelineEntry
 from handover.storage.indexes import holding
 from handover.storage.queue import lists_of
-from handover.storage.store import archiving
+from handover.storage.store import archiving, entry_json, rewriting
 from tools.fence import Command, Fence
 from tools.replies import text
 
@@ -158,15 +157,13 @@ def _remove_ticket(record: StoredTicket, traces: PersonalData) -> Iterator[Comma
 def _edit_ticket(record: StoredTicket, traces: PersonalData) -> Iterator[Command]:
     ticket_id = record.ticket.id
     yield "SET", keys.ticket(ticket_id), traces.ticket(record.ticket).model_dump_json()
-    yield "DEL", keys.timeline(ticket_id)
-    for entry in traces.timeline():
-        yield "RPUSH", keys.timeline(ticket_id), _stored(entry)
+    yield from rewriting(ticket_id, traces.timeline())
     yield from _edit_audit(record, traces)
 
 
 def _edit_audit(record: StoredTicket, traces: PersonalData) -> Iterator[Command]:
     for index, entry in enumerate(record.money_audit):
-        yield "LSET", keys.money_audit(record.ticket.id), index, _stored(traces.entry(entry))
+        yield "LSET", keys.money_audit(record.ticket.id), index, entry_json(traces.entry(entry))
 
 
 def _filter_list(
@@ -185,10 +182,6 @@ def _anonymous(record: StoredTicket) -> dict[str, object]:
         "place": Place(platform=ticket.place.platform, channel=""),
         "resolved_at": ticket.resolved_at or ticket.active_at,
     }
-
-
-def _stored(entry: TimelineEntry) -> str:
-    return entry.model_dump_json(exclude_defaults=True)
 
 
 def _tries() -> range:

@@ -5,6 +5,7 @@ Some of this outlives their tickets.
 
 from collections.abc import AsyncIterator, Collection
 from hashlib import sha256
+from typing import Any
 
 from redis.asyncio import Redis
 
@@ -13,16 +14,22 @@ from bot.admin.forget.subject import FORGOTTEN, DataSubject
 from bot.admin.forget.traces import PersonalData
 from bot.admin.stored import batches, names_under
 from bot.platforms.registry import PLATFORMS
-from handover.storage.figures import PAGE, Figure
+from handover.storage.figures import Figure, parse_figures
 from tools.actions.ledger import LedgerEntry
 from tools.actions.steps import STEPS
 from tools.fence import Command
+from tools.packing import is_packed, pack, unpack, unpack_list
 from tools.plugins.actions import OWN
 from tools.replies import text
 
 FIGURES = f"{keys.PREFIX}:figures:"
 AUTOMATIC = f"{keys.PREFIX}:automatic:"
 DIGEST = 6
+# By value, since packing a day moves its figures.
+_REPLACE = """
+local at = redis.call('LPOS', KEYS[1], ARGV[1])
+if at then redis.call('LSET', KEYS[1], at, ARGV[2]) end
+"""
 
 
 async def index_erasures(
@@ -59,16 +66,17 @@ async def _ledger(redis: Redis, subject: DataSubject) -> AsyncIterator[Command]:
 async def _figures(
     redis: Redis, subject: DataSubject, tickets: Collection[str]
 ) -> AsyncIterator[Command]:
-    """Anonymised, not removed. A day's list only grows at its end, so positions hold."""
-    signs = [f'"{sign}"' for sign in (*subject.pseudonyms, *tickets)]
+    """They are made anonymous, and not removed, so that reports still count them."""
+    signs = [f'"{sign}"'.encode() for sign in (*subject.pseudonyms, *tickets)]
     for key in [FIGURES + day for day in await names_under(redis, FIGURES)]:
-        for start in range(0, await redis.llen(key), PAGE):
-            page = await redis.lrange(key, start, start + PAGE - 1)
-            for index, stored in enumerate(page, start):
-                if any(map(text(stored).__contains__, signs)):
-                    before = Figure.model_validate_json(stored)
-                    if (after := _anonymous(before, subject, tickets)) != before:
-                        yield "LSET", key, index, after.model_dump_json(exclude_defaults=True)
+        elements: Any = await redis.lrange(key, 0, -1)
+        for element in elements:
+            if any(map(unpack(element).__contains__, signs)):
+                before = parse_figures(unpack_list([element]))
+                if (after := [_anonymous(each, subject, tickets) for each in before]) != before:
+                    page = [figure.as_json() for figure in after]
+                    edited = pack(*page) if is_packed(element) else page[0]
+                    yield "EVAL", _REPLACE, 1, key, element, edited
 
 
 async def _lists(redis: Redis, subject: DataSubject) -> AsyncIterator[Command]:
@@ -94,4 +102,4 @@ def _anonymous(figure: Figure, subject: DataSubject, tickets: Collection[str]) -
     if message and len(message) > DIGEST and figure.ticket in tickets:
         # A message's id leads to it on the platform. This one only tells it from others.
         message = sha256(message.encode()).hexdigest()[:DIGEST]
-    return figure.model_copy(update={"details": details, "message": message})
+    return figure._replace(details=details, message=message)
