@@ -1,0 +1,1 @@
+"""Upgrades an earlier release to this checkout while customers write, and judges from outside."""
