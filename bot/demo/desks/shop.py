@@ -23,7 +23,7 @@ SUGGESTIONS = {
         Suggestion("Refund $80", "Please refund $80 on order 1001"),
         Suggestion("Track an order", "Where is order 1002?"),
         Suggestion("Ask a question", "How long does shipping take?"),
-        Suggestion("Ask something new", "Can you engrave a name on a lamp?"),
+        Suggestion("Stump the bot", "Can you engrave a name on a lamp?"),
         Suggestion("Refund $20", "One lamp in order 1001 is scratched. Can I have $20 back?"),
         Suggestion("Refund $349", "The rug in order 1004 is fraying. I'd like a full refund."),
         Suggestion("Change an address", "I need to change my delivery address"),
