@@ -17,7 +17,8 @@ class Company:
         self._staff = {member: list[str]() for member in desk.staff}
         for name, role in self._roles():
             self._staff.setdefault(self._going_by(name), []).append(role)
-        self.members = list(dict.fromkeys([*desk.customers, *self._staff, *desk.approvers]))
+        self._approvers = list(dict.fromkeys([*desk.approvers, *self._managers()]))
+        self.members = list(dict.fromkeys([*desk.customers, *self._staff, *self._approvers]))
 
     def channels(self) -> list[Channel]:
         desk, staff = self._desk, {member.id for member in self._staff}
@@ -44,7 +45,7 @@ class Company:
             routed_channels=self._routed,
             customers=[member.id for member in desk.customers],
             staff=list(roles),
-            approvers=[member.id for member in desk.approvers],
+            approvers=[member.id for member in self._approvers],
             notes={**roles, **desk.notes},
             suggestions={**desk.suggestions, **dict.fromkeys(roles, for_staff)},
             desk=desk.name,
@@ -59,9 +60,16 @@ class Company:
         yield from ((name, "A senior approver.") for name in approvals.seniors)
         yield from ((name, "Told of breaches.") for name in self._tables.deadlines.escalate_to)
 
+    def _managers(self) -> Iterator[Member]:
+        """Only the cast's own, since the list may hold a whole company."""
+        managers = self._tables.approvals.managers
+        for customer in self._desk.customers:
+            if name := managers.get(customer.email or "") or managers.get(customer.id):
+                yield self._going_by(name)
+
     def _going_by(self, name: str) -> Member:
         name = name.rpartition(":")[2]
-        for member in (*self._desk.customers, *self._staff):
+        for member in (*self._desk.customers, *self._staff, *self._desk.approvers):
             if name == member.id or name.lower() == member.email:
                 return member
         if "@" not in name:

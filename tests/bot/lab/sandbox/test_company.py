@@ -39,3 +39,16 @@ def test_a_teams_own_approvers_and_channels_get_stand_ins() -> None:
     assert {c.name: c.members for c in own.channels() if c.private} == {
         key: set(scene.staff) for key in ["support-team", "urgent-billing", "c02"]
     }
+
+
+def test_the_visitor_can_play_the_managers_of_the_demos_customers() -> None:
+    own = company("""
+        [approvals.managers]
+        "ana@example.com" = "dana@corp.example"
+        "ben@example.com" = "dana@corp.example"
+        "someone.else@corp.example" = "omar@corp.example"
+    """)
+
+    scene, names = own.scene(), {member.id: member.name for member in own.members}
+    assert [names[user] for user in scene.approvers] == ["Dana"]
+    assert set(scene.approvers).isdisjoint(scene.staff)
