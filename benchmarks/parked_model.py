@@ -1,7 +1,7 @@
 """An OpenAI-compatible server that parks each request as a file, until an answer file appears.
 
 It lets a model that has no API here, or a person, play Baton's LLM.
-docs/guides/llm.md has the steps.
+docs/reference/desk-benchmark.md has the steps.
 
     python -m benchmarks.parked_model serve FOLDER     # with --port; 8399 by default
     python -m benchmarks.parked_model show FOLDER      # prints the first that wait; see --most
