@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from baton.wording import clip
 from graph.dialogue.moves import (
     Answer,
     Ask,
@@ -17,7 +18,7 @@ from graph.dialogue.moves import (
     Withdraw,
 )
 from graph.dialogue.scene import Scene, Served
-from graph.dialogue.values import Draft, Focus, OpenRequest, Part
+from graph.dialogue.values import LONGEST_OPENING, Draft, Focus, OpenRequest, Part
 from graph.requests.registry import Registry
 from graph.understanding import Understanding
 
@@ -65,6 +66,8 @@ async def _apply(move: Move, reading: Reading, scene: Scene, kinds: Registry) ->
         case NotHelped():
             request = OpenRequest(intent="complaint", opening=turn.text)
             return _ended(request, scene.give_up(request, "not_helped", "not_helped"), focus, kinds)
+        case WantPerson(about=about) if about:
+            return _pass_on(about, scene)
         case WantPerson(reason="not_offered" | "language" | "no_email" as reason):
             request = OpenRequest(intent="talk_to_human", opening=turn.text)
             return _ended(request, scene.give_up(request, reason, reason), focus, kinds)
@@ -91,6 +94,15 @@ async def _apply(move: Move, reading: Reading, scene: Scene, kinds: Registry) ->
             return Draft(silent=True), focus
         case _:
             return _chat(move.about if isinstance(move, Chat) else "ack", scene, kinds), focus
+
+
+def _pass_on(clause: str, scene: Scene) -> Applied:
+    """The talk stays with the rest of the message."""
+    request, focus = OpenRequest(intent="talk_to_human", opening=clause), scene.focus
+    served = scene.give_up(request, "not_offered", "not_offered", "reply.in_part")
+    details = {scene.say("label.left_over"): clip(clause, LONGEST_OPENING)}
+    requests = (*filter(None, [served.request]), *focus.requests)
+    return served.draft.but(details=details), focus.but(requests=requests[-MOST_OPEN:])
 
 
 def _request(move: Start | Give, focus: Focus) -> OpenRequest:

@@ -62,6 +62,7 @@ class WantPerson(Value):
     reason: HandoverReason = "asked"
     why: str = ""  # for staff, in a model's words
     priority: Priority | None = None
+    about: str = ""  # the clause that needs one, where the bot serves the rest of the message
 
 
 class Chat(Value):

@@ -26,6 +26,7 @@ from graph.dialogue.moves import (
 from graph.dialogue.scene import Scene
 from graph.dialogue.values import Focus, Part
 from graph.reading.context import BEYOND_CONTEXT, in_context
+from graph.reading.leftovers import Leftovers
 from graph.reading.rivals import second_opinion
 from graph.requests.general.question import as_question
 from graph.requests.kind import RequestKind, read_as
@@ -128,6 +129,8 @@ class LocalReader:
                 moves.append(Start(intent=read.intent, text=part.text, values=read.values or {}))
         if not reading.is_complete:
             moves[1:] = starmap(_after, pairwise(moves))
+        if moves and not (reading.by_model or scene.turn.understanding):
+            moves = await Leftovers(scene, self.kinds, self.interpreter).covered(moves)
         return reading.model_copy(update={"moves": tuple(moves), "is_complete": True})
 
     async def _read(self, kind: RequestKind, part: Part, scene: Scene) -> list[Move]:

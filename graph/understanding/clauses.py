@@ -41,12 +41,20 @@ def without_connective(piece: str) -> str:
     return piece[max((each.end() for each in found if each), default=0) :]
 
 
-def _clauses(text: str, verbs: frozenset[str]) -> Iterator[tuple[int, int]]:
-    gaps = [
+def sentences(text: str) -> Iterator[tuple[int, int]]:
+    return _between(_sentence_gaps(text), text)
+
+
+def _sentence_gaps(text: str) -> list[tuple[int, int]]:
+    return [
         gap.span()
         for gap in _BETWEEN_SENTENCES.finditer(text)
         if not rules.holds("ends_in_an_abbreviation", text[: gap.start()][-8:])
     ]
+
+
+def _clauses(text: str, verbs: frozenset[str]) -> Iterator[tuple[int, int]]:
+    gaps = _sentence_gaps(text)
     for joint in (each for rule in rules.compiled("joins_clauses") for each in rule.finditer(text)):
         following = re.split(r"[,.;!?\n]", text[joint.end() :][:60])[0]
         if (
@@ -59,6 +67,10 @@ def _clauses(text: str, verbs: frozenset[str]) -> Iterator[tuple[int, int]]:
             or rules.holds("tells_of_a_fault", following)
         ):
             gaps.append(joint.span())
+    return _between(gaps, text)
+
+
+def _between(gaps: list[tuple[int, int]], text: str) -> Iterator[tuple[int, int]]:
     start = 0
     for gap_start, gap_end in sorted(gaps):
         if gap_start > start:

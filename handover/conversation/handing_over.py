@@ -48,7 +48,8 @@ class TurnHandover:
         else:
             notice = handover_notice(reason, draft, ticket.id, ctx.say)
             notice = ctx.say.together([notice, ctx.when_to_expect()])
-        if not draft.waits:
+        asks = draft.waits or draft.repeats_confirmation
+        if not asks:
             public, private = privacy.divide(ctx, draft)
             if words := ctx.say.paragraphs([public.text, notice]):
                 ctx.notify(
@@ -62,14 +63,16 @@ class TurnHandover:
         )
         if earlier and ticket.channel and ticket.channel != handover.channel:
             await self.takeover.reroute(ctx, handover, None)
-        if notice and not draft.waits:
+        if notice and not asks:
             ticket.asked[person.id] = QUEUED
-        if draft.waits:
+        if asks:
             asking = draft.but(text=ctx.say.paragraphs([notice, draft.text]))
             await replies.send(ctx, self.proposals, person, text, result, asking)
 
 
 def handover_notice(reason: HandoverReason, draft: Draft, ticket_id: str, say: Wording) -> str:
+    if reason == "not_offered" and (draft.text or draft.private or draft.proposal):
+        return say("handed_over.in_part", ticket=ticket_id)
     has_apologised = reason == "angry" and draft.text
     is_worded = say.has(f"handed_over.{reason}") and not has_apologised
     return say(f"handed_over.{reason if is_worded else 'default'}", ticket=ticket_id)

@@ -111,6 +111,28 @@ async def test_one_message_can_be_served_in_part_and_queued_in_part(world, chat)
     assert (await world.ticket()).status == "waiting_staff"
 
 
+async def test_a_second_clause_that_cannot_be_served_is_named_on_the_card(world, chat):
+    wish = "I need a customs declaration for the throw by Friday"
+
+    reply = await chat.say(f"Where is order 1002? {wish}")
+
+    assert reply.shown.count("has shipped") == 1
+    assert "passed the rest to a colleague" in reply.shown
+    assert f"Also asked\n{wish}" in world.card("take_over").shown
+
+
+async def test_a_second_clause_is_offered_to_staff_where_the_team_asks_first(world, chat):
+    await world.start(ASK_FIRST)
+
+    reply = await chat.say("Where is order 1002? Please gift wrap it.")
+    assert "has shipped" in reply.shown
+    assert "Shall I pass that part to a colleague?" in reply.shown
+    assert world.cards() == []
+
+    await world.skip(minutes=11)
+    assert "gift wrap" in world.card("take_over").shown
+
+
 async def test_a_request_that_is_withdrawn_leaves_the_queue(world, chat):
     await chat.say(UNANSWERABLE)
     await chat.say("never mind")

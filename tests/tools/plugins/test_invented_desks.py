@@ -1,18 +1,8 @@
 """Second turns at the desks of `benchmarks/desks/`, which have articles beside their requests."""
 
-import json
-from pathlib import Path
-
 import pytest
 
-from benchmarks.desks.__main__ import desk_of
-from bot.admin.evaluation.case_file import read_cases
-from bot.admin.evaluation.conversations.recording import writable
-from bot.admin.evaluation.conversations.run import play_conversations
-from bot.app.models import Models, load_interpreter
-from tools.knowledge import Knowledge
-
-DESKS = Path(__file__).parents[3] / "benchmarks" / "desks"
+from tests.support.cases import misses
 
 
 def writes(kind, **fields):
@@ -111,17 +101,5 @@ CASES = {
 
 
 @pytest.mark.parametrize("name", CASES)
-async def test_a_teams_requests_are_told_from_its_articles_and_corrected(name, embedder, tmp_path):
-    settings, config = desk_of(name)
-    lines = (
-        json.dumps({"customer": "ana@example.com", "turns": turns, **expected})
-        for turns, expected in CASES[name]
-    )
-    (file := tmp_path / "cases.jsonl").write_text("\n".join(lines))
-    interpreter = load_interpreter(embedder, own=config.own_examples, has_shop=False)
-    models = Models(interpreter, Knowledge.load(DESKS / name / "help", embedder), embedder)
-
-    cases = read_cases(file, writable=writable(settings, config))
-    graded = await play_conversations(cases, settings, config, models, at_once=4)
-
-    assert [each.outcome.transcript for each in graded if each.grade != "right"] == []
+async def test_a_teams_requests_are_told_from_its_articles_and_corrected(name, models, tmp_path):
+    assert await misses(name, CASES[name], models, tmp_path) == []
