@@ -20,6 +20,7 @@ from bot.admin.stored import open_redis
 from bot.admin.stuck import SetAsideEvent, UnknownOutcome, set_aside, unknown_outcomes
 from bot.config.settings import Settings
 from bot.runtime import unreadable
+from bot.runtime.burst import Burst
 from bot.runtime.demo_clock import SharedClock
 from bot.runtime.inbox import Inbox
 from bot.runtime.task_queue import live_workers
@@ -100,7 +101,8 @@ class Operator:
         """Wait until a worker has dealt with it and what it set off, or say why none has."""
         clock = SharedClock(self.redis, Clock())
         await clock.catch_up()
-        if not await Inbox(self.redis, clock.clock, self._wake).add_to(conversation, instruction):
+        inbox = Inbox(self.redis, clock.clock, self._wake, Burst())
+        if not await inbox.add_to(conversation, instruction):
             raise SetupError("That conversation has been removed.")
         gives_up_at = monotonic() + TIMEOUT.total_seconds()
         while await self.redis.exists(keys.inbox(conversation)):
@@ -111,7 +113,7 @@ class Operator:
             await asyncio.sleep(POLL_EVERY.total_seconds())
         return None
 
-    async def _wake(self, conversation: str) -> None:
+    async def _wake(self, conversation: str, _epoch: int) -> None:
         await self.redis.zadd(keys.WORK, {conversation: 0}, xx=True)  # for the next sweep
 
 

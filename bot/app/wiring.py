@@ -208,7 +208,7 @@ async def wire(
             backend=backend,
             tracker=tracker,
             redis=redis,
-            inbox=Inbox(redis, clock, queue.wake),
+            inbox=Inbox(redis, clock, queue.wake, queue.burst),
             tickets=tickets,
             saved=saved,
             people=people,

@@ -20,6 +20,7 @@ from redis.asyncio import Redis
 
 from baton import keys
 from baton.clock import Clock
+from bot.runtime.burst import Burst
 from bot.runtime.outbox.platform import alias
 from handover.context.ticket_context import Dispatch
 from handover.model.events import (
@@ -46,6 +47,7 @@ REORDER_WITHIN = 50
 
 # Drops a duplicate, finds or makes the conversation, and appends the event. A direct chat starts a
 # new conversation after `over_at`. A new thread joins its author's `Run`, unless that is `apart`.
+# It answers with the conversation, and with its epoch for the task queue.
 ADD_SCRIPT = """
 local seen, work, waiting = unpack(KEYS)
 local conversations, inboxes, id, creates, event, now, wake_at, seen_for = unpack(ARGV)
@@ -56,13 +58,16 @@ local function note_time(conversation)
   redis.call('HSET', conversations .. conversation, time_field, happened_at)
   if was_missed == '1' then redis.call('HSET', conversations .. conversation, 'unsorted', 1) end
 end
+local function answer(conversation)
+  return {conversation, redis.call('HGET', conversations .. conversation, 'epoch') or 0}
+end
 
 -- The `seen` marker expires, but a message's own alias lasts as long as its conversation.
 local earlier = redis.call('GET', seen) or (own_alias and redis.call('GET', own_alias))
 if earlier then
   local is_queued = redis.call('HEXISTS', conversations .. earlier, time_field) == 1
   if was_missed == '1' and is_queued then note_time(earlier) end
-  return earlier
+  return answer(earlier)
 end
 
 local function exists(conversation)
@@ -110,7 +115,7 @@ local deletion = own_alias and own_alias ~= '' and redis.call('GET', own_alias .
 if deletion then redis.call('RPUSH', inboxes .. id, deletion) end
 redis.call('ZADD', work, 'LT', wake_at, id)
 redis.call('ZADD', waiting, 'NX', now, id)
-return id
+return answer(id)
 """
 
 
@@ -160,10 +165,13 @@ class Pending:
 
 
 class Inbox:
-    def __init__(self, redis: Redis, clock: Clock, wake: Callable[[str], Awaitable[None]]) -> None:
+    def __init__(
+        self, redis: Redis, clock: Clock, wake: Callable[[str, int], Awaitable[None]], burst: Burst
+    ) -> None:
         self._redis = redis
         self._clock = clock
         self._wake = wake
+        self._burst = burst
         self._missed_at: float | None = None
 
     def backdated(self, happened_at: float) -> "Inbox":
@@ -257,19 +265,20 @@ class Inbox:
             if missed_at:  # or an old "yes" would confirm a question that was shown later
                 written = min(datetime.fromtimestamp(missed_at, UTC), event.received_at)
                 event = event.model_copy(update={"received_at": written})
-        stored_in = await run_script(
-            self._redis,
-            ADD_SCRIPT,
-            [keys.seen(event.id), keys.WORK, keys.INBOXES],
-            *(keys.conversation(""), keys.inbox(""), conversation, int(creates)),
-            event.model_dump_json(),
-            *(now.timestamp(), (now + WAKE_AGAIN).timestamp(), int(SEEN_FOR.total_seconds())),
-            *(_time_field(event), happened_at, int(missed_at is not None)),
-            *route,
-        )
-        if stored_in:
-            # Also for a duplicate: the first delivery may have died between storing and waking.
-            await self._wake(text(stored_in))
+        with self._burst.storing():
+            stored_in = await run_script(
+                self._redis,
+                ADD_SCRIPT,
+                [keys.seen(event.id), keys.WORK, keys.INBOXES],
+                *(keys.conversation(""), keys.inbox(""), conversation, int(creates)),
+                event.model_dump_json(),
+                *(now.timestamp(), (now + WAKE_AGAIN).timestamp(), int(SEEN_FOR.total_seconds())),
+                *(_time_field(event), happened_at, int(missed_at is not None)),
+                *route,
+            )
+            if stored_in:
+                # Also for a duplicate, since the first delivery may have died before this.
+                await self._wake(text(stored_in[0]), int(stored_in[1]))
         return bool(stored_in)
 
 
@@ -341,6 +350,8 @@ async def _sort(fence: Fence) -> None:
 
 def _earliest(stored: list[bytes]) -> bytes:
     """A retried delivery can arrive after a later message, so messages go by their own times."""
+    if len(stored) == 1:
+        return stored[0]
     events = zip(stored, map(readable, stored), strict=True)
     run = takewhile(lambda pair: isinstance(pair[1], MessageReceived), events)
     times = {raw: event.sent_at for raw, event in run if isinstance(event, MessageReceived)}

@@ -19,13 +19,15 @@ from docket import CurrentExecution, Docket, Execution, Worker
 from redis.asyncio import Redis
 
 from baton import keys
+from bot.runtime.burst import Burst
 from tools.fence import Command, Fence
 from tools.replies import text
 
 TASK = "process"
-# Taking few at a time, a worker that is short of processor time fills slowly. That leaves its
-# process time to acknowledge a burst, and leaves the rest of the burst to other workers.
+# Taking few at a time, a worker that is short of processor time fills slowly, and so leaves the
+# rest to other workers.
 TAKEN_AT_ONCE = 2
+DURING_A_BURST = 2  # conversations in hand, beyond which a worker takes no more
 DEAD_CONSUMERS_KEPT = timedelta(days=1)
 
 
@@ -33,10 +35,25 @@ def next_epoch(fence: Fence) -> Command:
     return "HINCRBY", fence.key, "epoch", 1
 
 
+class _MakingWay(Worker):
+    """Docket reads `concurrency` each time that it is about to take tasks."""
+
+    burst: Burst
+
+    @property
+    def concurrency(self) -> int:
+        return min(self._most, DURING_A_BURST) if self.burst.is_on else self._most
+
+    @concurrency.setter
+    def concurrency(self, most: int) -> None:
+        self._most = most
+
+
 class TaskQueue(Docket):
     def __init__(self, client: Redis, url: str) -> None:
         super().__init__(keys.DOCKET, url, execution_ttl=timedelta(0))
         self.client = client
+        self.burst = Burst()
         # Docket adds only tasks that it knows by name, and a listener has no worker to name one.
         self.tasks = {TASK: _only_in_a_worker}
 
@@ -53,9 +70,10 @@ class TaskQueue(Docket):
             if task.cancelling() > cancellations:
                 raise asyncio.CancelledError
 
-    async def wake(self, conversation: str) -> None:
+    async def wake(self, conversation: str, epoch: int | None = None) -> None:
         """Have a worker process the conversation, unless one has it or is about to."""
-        epoch = await self._epoch_of(conversation)
+        if epoch is None:
+            epoch = await self._epoch_of(conversation)
         await self.add(TASK, key=f"{conversation}:{epoch}")(conversation, epoch)
 
     def worker(
@@ -74,7 +92,7 @@ class TaskQueue(Docket):
                 await process(fence)
 
         self.register(task, names=[TASK])
-        return Worker(
+        worker = _MakingWay(
             self,
             name=uuid4().hex,  # containers can share a host name and a pid
             concurrency=concurrency,
@@ -84,6 +102,8 @@ class TaskQueue(Docket):
             minimum_check_interval=timedelta(seconds=0.1),
             schedule_automatic_tasks=False,
         )
+        worker.burst = self.burst
+        return worker
 
     async def untaken_since(self) -> float | None:
         """When the oldest task was added that no worker has taken."""
