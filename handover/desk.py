@@ -37,6 +37,7 @@ from handover.model.events import (
     Event,
     FileCopyFailed,
     IssueChanged,
+    MergedMessageRevised,
     MessageDeleted,
     MessageEdited,
     MessageReceived,
@@ -169,6 +170,8 @@ class Desk:
                 await self.corrections.follow_link(ctx, event.person)
             case TicketMerged():
                 await self.related.take_in(ctx, event)
+            case MergedMessageRevised():
+                await self.revisions.follow_merged(ctx, event)
             case TicketSplit():
                 await self.related.begin(ctx, event)
             case IssueChanged():

@@ -178,7 +178,7 @@ def build_desk(
     saving, feedback = AnswerSaving(tickets, saved), FeedbackButtons(takeover, tickets)
     return Desk(
         messages=MessageRouter(customer_messages, takeover, shadow, related, interpreter, issues),
-        revisions=RevisionHandler(tickets, conversation, takeover, edits),
+        revisions=RevisionHandler(tickets, conversation, takeover, edits, interpreter),
         buttons=ButtonRouter(
             turns,
             proposals,

@@ -79,7 +79,10 @@ class EditedRequests:
         notice = say.together([say("outcome.edited", request=request) for request in requests])
         ctx.actor = customer
         ctx.note_activity()
-        if ctx.team.desk.shadow:
+        if not words:  # they have gone to a confidential ticket
+            if notice:
+                ctx.notify(Content(text=notice))
+        elif ctx.team.desk.shadow:
             await self.shadow.draft(ctx, customer, text, messages=tuple(words))
         elif handover and (
             handover.was_held or handover.reason not in (*STILL_THE_BOTS, *ONE_REQUEST)
@@ -103,5 +106,5 @@ class EditedRequests:
 def _came_from(proposal: Proposal, edit: MessageEdited, before: str) -> bool:
     if proposal.messages:
         return edit.message in proposal.messages
-    # One that was stored in format 1 has only its quotation.
+    # An older stored proposal has no message ids, only its quotation.
     return proposal.customer.id == edit.by and clip(before, QUOTED) in proposal.said

@@ -69,11 +69,11 @@ class MessageRouter:
 
     async def _check_not_confidential(self, ctx: TicketContext, message: MessageReceived) -> None:
         """The graph does not read what is written while staff have the ticket, so this does."""
-        ticket, text = ctx.ticket, message.text[: ctx.team.desk.message_characters]
+        ticket = ctx.ticket
         is_unread = (ticket.handover or ticket.merged_into) and not ticket.confidential_to
-        if not (ctx.team.confidential and is_unread and text):
-            return
-        if topic := confidential.topic_among(ctx, [await self.interpreter.understand(text)]):
+        if is_unread and (
+            topic := await confidential.topic_of(ctx, self.interpreter, message.text)
+        ):
             if can_be_split(ticket):
                 raise confidential.NeedsOwnTicket(topic)
             await confidential.seal(ctx, topic, self.takeover)

@@ -1,24 +1,25 @@
 """A message that its author has edited or deleted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from baton.people import Person
-from baton.wording import clip
 from graph.conversation.graph import ConversationGraph
-from graph.understanding import Slots
+from graph.understanding import Interpreter, Slots
 from handover.approvals.notifier import show_approval_card
 from handover.context.ticket_context import TicketContext
 from handover.conversation.memory import start_afresh
 from handover.handlers.edited_requests import EditedRequests
-from handover.model.events import MessageDeleted, MessageEdited
-from handover.model.messages import MESSAGE_LENGTH, Content, Outgoing
-from handover.model.timeline import TimelineEntry, with_notes
+from handover.model.events import (
+    MergedMessageRevised,
+    MessageDeleted,
+    MessageEdited,
+    MessageReceived,
+)
 from handover.rules.requests import as_they_stand
-from handover.staff import saving
-from handover.staff.relay import copy_to_card, quoted
+from handover.staff import confidential, relay, saving
 from handover.staff.takeover import Takeover
 from handover.storage.store import TicketStore, rewriting
-from handover.views.cards import live_card
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class RevisionHandler:
     graph: ConversationGraph
     takeover: Takeover
     requests: EditedRequests
+    interpreter: Interpreter
 
     async def edited(self, ctx: TicketContext, edit: MessageEdited) -> None:
         """Both texts are kept: what was asked for must not change behind an approver's back."""
@@ -36,15 +38,19 @@ class RevisionHandler:
             return
         if versions[-1].text == edit.text and edit.id not in ctx.ticket.withdrawn_ahead:
             return
-        first = versions[0]
+        first, before = versions[0], versions[-1].text
+        if first.kind == "customer" and (topic := await self._topic_added(ctx, before, edit.text)):
+            await self._move_to_own_ticket(ctx, edit, before, topic)
+            return
         author = Person(id=first.by_id, name=first.by)
         entry = ctx.record(first.kind, author, edit.text, edit.message, edited=True)
         if first.kind != "note":
-            copy_to_card(ctx, [entry])
+            relay.copy_to_card(ctx, [entry])
+            await self._tell_merged_into(ctx, edit.message, [ctx.ticket.merged_into])
             saving.revise(ctx, edit.message, [*timeline, entry])
         if first.kind == "customer":
             texts = as_they_stand([*timeline, entry], edit.by)
-            await self.requests.hold_and_ask_again(ctx, edit, versions[-1].text, texts)
+            await self.requests.hold_and_ask_again(ctx, edit, before, texts)
 
     async def deleted(self, ctx: TicketContext, deletion: MessageDeleted) -> None:
         if deletion.message in ctx.ticket.moved:  # they were told that it is kept in private
@@ -58,17 +64,64 @@ class RevisionHandler:
             if entry in gone or (quoted_there and quoted_there in words):
                 details = entry.details | {"deleted": True}
                 timeline[index] = entry.model_copy(update={"text": mark, "details": details})
-        if gone:
-            ctx.changes.writes += rewriting(ctx.ticket.id, timeline)
-            self._take_out_of_copies(ctx, deletion.message, timeline)
-        if not gone or gone[0].kind == "note":
+        if not gone:
+            return
+        ctx.changes.writes += rewriting(ctx.ticket.id, timeline)
+        relay.take_back(ctx, gone[0], timeline)
+        # The copies stay under those tickets' cards even if this one has been reopened since.
+        merges = (entry.text for entry in timeline if entry.kind == "merged")
+        await self._tell_merged_into(ctx, deletion.message, merges)
+        if gone[0].kind == "note":
             return
         self._take_out_of_ticket(ctx, deletion.message, words, gone[0].by_id)
         saving.revise(ctx, deletion.message, timeline)
-        ctx.send(Outgoing(content=Content(), source=deletion.message, retracts=True))
         await start_afresh(ctx, self.graph, timeline)
-        if card := live_card(ctx.ticket):
-            ctx.note(card, ctx.say("handover.deleted", name=gone[0].by))
+
+    async def follow_merged(self, ctx: TicketContext, revised: MergedMessageRevised) -> None:
+        if (source := await self.store.get(revised.source)) is None:
+            return
+        timeline = await self.store.timeline(source)
+        versions = (e for e in reversed(timeline) if e.message == revised.message and e.by_id)
+        if (latest := next(versions, None)) is None:
+            return
+        if latest.details.get("deleted"):
+            relay.take_back(ctx, latest, timeline)
+        elif source.confidential_to in (None, ctx.ticket.confidential_to):
+            relay.copy_to_card(ctx, [latest])
+
+    async def _tell_merged_into(
+        self, ctx: TicketContext, message: str, tickets: Iterable[str | None]
+    ) -> None:
+        for id in dict.fromkeys(filter(None, tickets)):
+            if (into := await self.store.get(id)) and not into.archived:
+                revised = MergedMessageRevised(
+                    id=f"{ctx.event_id}:{id}", source=ctx.ticket.id, message=message
+                )
+                ctx.dispatch(into.conversation, revised)
+
+    async def _topic_added(self, ctx: TicketContext, before: str, after: str) -> str | None:
+        topic = await confidential.topic_of(ctx, self.interpreter, after)
+        is_new = topic and topic != await confidential.topic_of(ctx, self.interpreter, before)
+        return topic if is_new else None
+
+    async def _move_to_own_ticket(
+        self, ctx: TicketContext, edit: MessageEdited, before: str, topic: str
+    ) -> None:
+        """Other staff may read this ticket, so here the message counts as deleted."""
+        ticket = ctx.ticket
+        message = MessageReceived(
+            id=edit.message,
+            by=edit.by,
+            place=ticket.place,
+            text=edit.text,
+            sent_at=ctx.now,
+            direct=ticket.direct,
+            channel=ticket.support_channel,
+            topic=topic,
+        )
+        ctx.dispatch(ctx.action_id, message, creates=True)
+        await self.requests.hold_and_ask_again(ctx, edit, before, {})
+        await self.deleted(ctx, MessageDeleted(id=edit.id, message=edit.message))
 
     def _take_out_of_ticket(
         self, ctx: TicketContext, message: str, deleted: str, author: str
@@ -99,16 +152,3 @@ class RevisionHandler:
         if handover := ticket.handover:
             handover.said, handover.summary = without(handover.said), None
             self.takeover.show_card(ctx)
-
-    def _take_out_of_copies(
-        self, ctx: TicketContext, message: str, timeline: list[TimelineEntry]
-    ) -> None:
-        latest = {entry.message: entry for entry in with_notes(timeline)}
-        for name, held in ctx.ticket.copies.items():
-            if message in held:
-                lines = [latest[id] for id in dict.fromkeys(held) if id in latest]
-                fitting = (
-                    e.model_copy(update={"text": clip(e.text, MESSAGE_LENGTH)}) for e in lines
-                )
-                content = quoted(fitting, ctx.say)
-                ctx.send(Outgoing(content=content, name=name, replace_only=True))

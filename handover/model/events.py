@@ -157,6 +157,15 @@ class TicketMerged(Value):
     issues: tuple[LinkedIssue, ...] = ()
 
 
+class MergedMessageRevised(Value):
+    """A message of a ticket that was merged into this one has been edited or deleted."""
+
+    type: Literal["merged_revised"] = "merged_revised"
+    id: str
+    source: str
+    message: str
+
+
 class TicketSplit(Value):
     """Opens a ticket for a matter that was raised in another."""
 
@@ -221,6 +230,7 @@ Event = Annotated[
     | StaffMessage
     | TicketRaised
     | TicketMerged
+    | MergedMessageRevised
     | TicketSplit
     | ThreadOpened
     | PersonChanged

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 
 from baton.people import Person, is_a_post
 from graph.conversation.graph import TurnResult
-from graph.understanding import CONFIDENT, Understanding
+from graph.understanding import CONFIDENT, Interpreter, Understanding
 from handover.approvals.notifier import show_approval_card
 from handover.context.ticket_context import TicketContext
 from handover.model.messages import Content, Outgoing
@@ -33,6 +33,14 @@ def topic_in(ctx: TicketContext, result: TurnResult) -> str | None:
     parts = (*result.parts, *result.draft.later)
     named = [*(request.intent for request in result.open_requests), *result.draft.meanings[:1]]
     return topic_among(ctx, (part.understanding for part in parts), named)
+
+
+async def topic_of(ctx: TicketContext, interpreter: Interpreter, text: str) -> str | None:
+    """For words that the graph does not read."""
+    if not (ctx.team.confidential and text):
+        return None
+    read = await interpreter.understand(text[: ctx.team.desk.message_characters])
+    return topic_among(ctx, [read])
 
 
 def topic_among(

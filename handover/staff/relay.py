@@ -4,15 +4,15 @@ from collections.abc import Iterable
 from typing import Literal
 
 from baton.people import Person
-from baton.wording import Wording
+from baton.wording import Wording, clip
 from graph.dialogue.values import Utterance
 from handover.context.ticket_context import TicketContext
 from handover.model.events import FileCopyFailed, MessageReceived
 from handover.model.messages import MESSAGE_LENGTH, Content, Outgoing, Quote, in_pieces
 from handover.model.places import File, Place
 from handover.model.ticket import Attachment
-from handover.model.timeline import TimelineEntry
-from handover.views.cards import live_card
+from handover.model.timeline import TimelineEntry, with_notes
+from handover.views.cards import latest_card, live_card
 
 QUOTES_IN_A_MESSAGE = 20
 COPIES_KEPT = 200
@@ -57,14 +57,31 @@ def copy_to_card(ctx: TicketContext, lines: Iterable[TimelineEntry]) -> None:
                 batches.append([])
             batches[-1].append(line.model_copy(update={"text": piece}))
     for batch in batches:
-        outgoing = Outgoing(content=quoted(batch, ctx.say), under=card)
+        outgoing = Outgoing(content=_quoted(batch, ctx.say), under=card)
         name = f"copy:{outgoing.id}"
         copies = ctx.ticket.copies | {name: [line.message or "" for line in batch]}
         ctx.ticket.copies = dict([*copies.items()][-COPIES_KEPT:])
         ctx.send(outgoing.model_copy(update={"name": name}))
 
 
-def quoted(lines: Iterable[TimelineEntry], say: Wording) -> Content:
+def take_back(ctx: TicketContext, deleted: TimelineEntry, timeline: list[TimelineEntry]) -> None:
+    """Remove a deleted message's words and files from every card's thread.
+
+    The timeline is that of the ticket in which it was written, as it now stands.
+    """
+    latest = {entry.message: entry for entry in with_notes(timeline)}
+    for name, held in ctx.ticket.copies.items():
+        if deleted.message in held:
+            lines = [latest[id] for id in dict.fromkeys(held) if id in latest]
+            fitting = (e.model_copy(update={"text": clip(e.text, MESSAGE_LENGTH)}) for e in lines)
+            ctx.send(Outgoing(content=_quoted(fitting, ctx.say), name=name, replace_only=True))
+    if deleted.kind != "note":
+        ctx.send(Outgoing(content=Content(), source=deleted.message, retracts=True))
+        if card := live_card(ctx.ticket):
+            ctx.note(card, ctx.say("handover.deleted", name=deleted.by))
+
+
+def _quoted(lines: Iterable[TimelineEntry], say: Wording) -> Content:
     def heading(line: TimelineEntry) -> str:
         name = line.by or say("label.bot")
         name = say("label.note", name=name) if line.kind == "note" else name
@@ -116,7 +133,6 @@ def passable(ctx: TicketContext, files: Iterable[File], sender: Person, place: P
 def tell_of_lost_file(ctx: TicketContext, lost: FileCopyFailed) -> None:
     say, name = ctx.say, lost.file.name or ctx.say("label.unnamed")
     key = "file.not_from_customer" if lost.card else "file.not_to_customer"
-    if card := lost.card or live_card(ctx.ticket) or f"handover:{ctx.ticket.handovers}":
-        ctx.note(card, say(key, file=name, cause=lost.cause))
+    ctx.note(lost.card or latest_card(ctx.ticket), say(key, file=name, cause=lost.cause))
     if lost.card:
         ctx.notify(Content(text=say("file.not_passed_on", file=name)))

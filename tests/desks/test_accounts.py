@@ -7,6 +7,7 @@ import pytest
 from baton.errors import SetupError
 from bot.config.baton_toml import Config
 from bot.config.spreadsheets import read_accounts
+from bot.lab.sandbox import Upload
 from tests.desks.conftest import HANK, MINDY, on_slack
 from tests.support.office import ANA, BEN, BILLING, LENA, PRIYA, SAM
 
@@ -144,6 +145,51 @@ async def test_staff_see_other_tickets_and_merge_two(company):
     assert "It also happens with PDF" in company.staff.under(first)
     await company.staff.click(SAM, first, "resolve")
     assert "T-1001, to which T-1002 was joined, is resolved" in mindy.last.shown
+
+
+async def test_edits_and_deletions_follow_a_merged_ticket_to_the_other_card(company):
+    await company.open_for()
+    staff, mindy = company.staff, company.thread(MINDY)
+    await company.thread(HANK).say(PERSON)
+    before = await mindy.post("My badge is 4471. I want to talk to a person")
+    await company.settle()
+    first, second = staff.cards()
+    note = await staff.talk(second, "she sounds cross")
+    await staff.submit(SAM, second, "merge", "1001")
+    after = await mindy.post("It fails on Mondays")
+    await company.customers.edit(after, "It fails on Fridays")
+    copied = ("4471", "sounds cross", "Mondays", "Fridays")
+    assert all(words in staff.under(first) for words in copied)
+
+    await company.customers.remove(after)
+    await staff.remove(note)
+    await staff.click(SAM, first, "resolve")
+    await mindy.say("How long does shipping take?")  # which reopens her own ticket
+    await company.customers.remove(before)
+
+    assert [words for words in copied if words in staff.under(first)] == []
+    assert PERSON in staff.under(first)
+    assert (await company.ticket("T-1001")).status == "resolved"
+
+
+@on_slack
+async def test_a_deleted_file_goes_from_the_card_that_its_ticket_was_merged_into(company):
+    await company.open_for()
+    mindy = company.thread(MINDY)
+    await company.thread(HANK).say(PERSON)
+    await mindy.say(PERSON)
+    first, second = company.staff.cards()
+    await company.staff.submit(SAM, second, "merge", "1001")
+    sent = await mindy.post("", files=[Upload("passport.png", b"oops")])
+    await company.settle()
+
+    def copies():
+        posted = company.app.messages(first.channel, first.ts)
+        return [file.data for message in posted for file in message.files if file.data]
+
+    assert copies() == [b"oops"]
+    await company.customers.remove(sent)
+    assert copies() == []
 
 
 async def test_a_ticket_that_is_split_off_has_a_thread_and_a_card_of_its_own(company):

@@ -3,6 +3,8 @@
 import json
 from types import SimpleNamespace
 
+import pytest
+
 from bot.lab.sandbox import ApiError
 from graph.understanding import Understanding
 from handover.staff.confidential import topic_among
@@ -118,6 +120,38 @@ async def test_raised_while_other_staff_have_her_chat_it_begins_a_ticket_of_its_
     assert "Victor" not in str(await company.timeline())
     assert "did it again" in company.all_in(company.people)
     assert (await company.ticket()).owner.name == "Sam Rivera"
+
+
+@pytest.mark.parametrize("direct", [True, False])
+async def test_added_by_an_edit_it_begins_a_ticket_of_its_own(company, direct):
+    await company.open_for()
+    chat = company.customers.conversation(ANA, direct=direct)
+    await chat.say("I want to talk to a person")
+    message = await chat.post("It is about work")
+    await company.settle()
+
+    await company.customers.edit(message, REPORT)
+
+    assert "Victor" not in seen_outside(company)
+    assert "Victor" not in str(await company.timeline())
+    assert REPORT in company.all_in(company.people)
+    assert "T-1002" in company.direct(ANA).last.shown
+    assert (await company.ticket()).status == "waiting_staff"
+
+
+async def test_an_edit_that_makes_a_request_confidential_stops_the_request(company):
+    await company.open_for()
+    chat = company.customers.conversation(ANA)
+    message = await chat.post("refund $80 on order 1001")
+    await company.settle()
+    await chat.press("confirm")
+
+    await company.customers.edit(message, REPORT)
+
+    assert (await company.ticket()).open_proposals == []
+    assert "I've stopped" in seen_outside(company)
+    assert "Victor" not in seen_outside(company)
+    assert REPORT in company.all_in(company.people)
 
 
 async def test_raised_in_a_colleagues_thread_it_leaves_nothing_in_their_ticket(company):
