@@ -28,8 +28,8 @@ from bot.app.logs import set_up_logs
 from tools.knowledge import Knowledge
 from tools.knowledge.collection import Collection, read_articles
 from tools.knowledge.sources.files import Files
-from tools.language.embeddings import DIMENSIONS, Embedder
-from tools.language.minilm import MiniLM, Vectors
+from tools.language.embeddings import Embedder
+from tools.language.minilm import DIMENSIONS, MiniLM, Vectors
 
 SAMPLE_HELP = Path(str(files("tools") / "sample_help"))
 

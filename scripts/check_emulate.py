@@ -1,19 +1,12 @@
 """Try each Slack call that Baton makes against `emulate`, a third party's stand-in.
 
-Needs Node 24 and Redis. Run `python scripts/check_emulate.py`; it stops at the first failure.
+Needs Node 24 and Redis. Run `python -m scripts.check_emulate`; it stops at the first failure.
 The emulator enforces the manifest's scopes, but no Block Kit rule, and it has no clicks.
 """
 
 import asyncio
 import json
-import os
-import signal
-import socket
-import subprocess
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -37,9 +30,10 @@ from bot.runtime.store.connection import connect
 from bot.runtime.store.private_redis import private_redis
 from handover.model.messages import Content, Form, Input, Outgoing
 from handover.model.places import Place
+from handover.model.verbs import ButtonVerb
 from handover.views.cards import button
+from scripts.emulator import emulator
 
-EMULATE = "emulate@0.12.2"  # pinned: version 1 is an unrelated project
 BOT, ADMIN = "xoxb-baton", "xoxp-admin"
 SEED = {
     "strict_scopes": True,
@@ -61,38 +55,8 @@ class PostingClient(AsyncWebClient):
     async def api_call(self, api_method: str, **call: Any) -> Any:
         if params := call.pop("params", None):
             call["data"] = {name: value for name, value in params.items() if value is not None}
-        return await super().api_call(api_method, **call | {"http_verb": "POST"})
-
-
-@contextmanager
-def emulator(service: str, seed: object) -> Iterator[str]:
-    with socket.create_server(("127.0.0.1", 0)) as free:
-        port = free.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "seed.json").write_text(json.dumps(seed))
-        options = f"--service {service} --host 127.0.0.1 --port {port} --base-url {url}"
-        command = f"npx --yes {EMULATE} start {options} --seed seed.json".split()
-        node = subprocess.Popen(
-            command, cwd=folder, stdout=subprocess.DEVNULL, start_new_session=True
-        )
-        try:
-            wait_for(port, node)
-            yield url
-        finally:
-            if node.poll() is None:
-                os.killpg(node.pid, signal.SIGTERM)
-                node.wait()
-
-
-def wait_for(port: int, node: subprocess.Popen[bytes]) -> None:
-    deadline = time.monotonic() + 60
-    while node.poll() is None and time.monotonic() < deadline:
-        with socket.socket() as probe:
-            if probe.connect_ex(("127.0.0.1", port)) == 0:
-                return
-        time.sleep(0.2)
-    raise SystemExit(f"{EMULATE} did not start. It needs Node 24.")
+        call["http_verb"] = "POST"
+        return await super().api_call(api_method, **call)
 
 
 def check(what: str, holds: object) -> None:
@@ -149,7 +113,9 @@ async def try_calls(url: str, session: aiohttp.ClientSession, redis: Redis) -> N
     check("chat.postMessage in a thread", (await newest(thread))["ts"] == posted.thread)
     check("conversations.replies, by metadata", await sender.find(thread, reply, since) == posted)
 
-    content = Content(title="T-1001", conversation=thread, buttons=(button("approve", say),))
+    content = Content(
+        title="T-1001", conversation=thread, buttons=(button(ButtonVerb.APPROVE, say),)
+    )
     card = Outgoing(content=content)
     check("conversations.history, nothing yet", await sender.find(staff, card, since) is None)
     posted = await sender.post(staff, card, "c1")

@@ -13,19 +13,21 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
 import httpx
 
 from bot.demo.desk import STAFF_CHANNEL, SUPPORT_CHANNEL
 from bot.demo.desks.shop import ANA, SAM
+from bot.lab.sandbox import Member
 from tests.deployment.manual import ROOT
 from tests.deployment.wheel import UV
 from tests.support.process import BatonProcess
 from tests.support.waiting import eventually
 
 
-def install(folder, requirement):
-    def run(*command):
+def install(folder: Path, requirement: str | Path | None) -> Path:
+    def run(*command: str | Path) -> None:
         subprocess.run(command, cwd=folder, check=True)
 
     if requirement is None:
@@ -36,12 +38,12 @@ def install(folder, requirement):
     return folder / "venv" / "bin" / "baton"
 
 
-async def refund(http):
-    async def post(path, user, **body):
+async def refund(http: httpx.AsyncClient) -> None:
+    async def post(path: str, user: Member, **body: str) -> Any:
         return (await http.post(path, json={"user": user.id, **body})).raise_for_status().json()
 
-    async def message_with(words, channel):
-        async def found():
+    async def message_with(words: str, channel: str) -> Any:
+        async def found() -> Any:
             threads = (await http.get("workspace")).json()["threads"][channel]
             said = (each for thread in threads for each in (thread["root"], *thread["replies"]))
             return next((each for each in said if each["from_bot"] and words in str(each)), None)
@@ -60,7 +62,7 @@ async def refund(http):
     assert [(each["order"], each["amount"]) for each in payments] == [("1001", "$80.00")], payments
 
 
-async def try_the_demo(baton, folder):
+async def try_the_demo(baton: Path, folder: Path) -> None:
     async with BatonProcess("demo", folder, program=baton) as demo:
         async with httpx.AsyncClient(base_url=f"{demo.url}/demo", timeout=60) as http:
             await refund(http)

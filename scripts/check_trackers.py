@@ -20,7 +20,7 @@ from jsonschema import Draft4Validator
 
 from bot.app.web import http_app, listen, serving
 from bot.lab.sandbox.trackers import GitHubSandbox, JiraSandbox
-from scripts.check_emulate import emulator
+from scripts.emulator import emulator
 from tools.trackers.github import GitHub
 from tools.trackers.linear import Linear
 from tools.trackers.settings import TrackerSettings, open_tracker

@@ -34,7 +34,7 @@ async def main() -> None:
         async with private_redis(Path(folder)) as url, connect(url) as redis:
             for case in (case for cases in SETS.values() for case in cases):
                 for command in saving(_as_saved(case["question"], case["answer"])):
-                    await redis.execute_command(*command)
+                    await redis.execute_command(*command)  # type: ignore[no-untyped-call]
             both = KnowledgeWithSaved(models.knowledge, SavedAnswers(redis), models.embedder)
             await _score(Predictor.of(replace(models, knowledge=both), Config(), has_shop=True))
             await _count_displaced(models.knowledge, both)

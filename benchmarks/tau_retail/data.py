@@ -54,7 +54,7 @@ def read_tasks(folder: Path) -> list[Task]:
 
 def stock(shop: ShopSandbox, task: Task) -> None:
     for number, order in task.orders.items():
-        status = STATUSES.get(order["status"], order["status"])
+        status = STATUSES.get(order["status"]) or order["status"]
         tracking = [code for parcel in order["fulfillments"] for code in parcel["tracking_id"]]
         counts = Counter(item["item_id"] for item in order["items"])
         lines = {item["item_id"]: _line(item, counts[item["item_id"]]) for item in order["items"]}

@@ -1,0 +1,1 @@
+"""Checks and drawings for those who work on Baton."""
