@@ -157,7 +157,7 @@ class TeamsIntake:
         if not (person := await services.people.person(by, fresh=True)).is_staff:
             return False
         ticket = await services.tickets.get(named := order[1].upper())
-        if ticket is None or not ticket.is_open_to(person):
+        if ticket is None or ticket.archived or not ticket.is_open_to(person):
             unknown = Content(text=services.say("queue.not_found", ticket=named))
             await self._answer(activity, unknown)
             return True

@@ -67,6 +67,18 @@ async def test_files_cross_both_ways_in_personal_chats(desk):
     assert "Now it is [file: label.pdf]" in desk.staff.under(card)
 
 
+async def test_a_reply_to_an_archived_ticket_is_refused_and_opens_no_ticket(desk):
+    chat = desk.customers.conversation()
+    await chat.request("refund $10 on order 1001")
+    await chat.say("thanks")
+    await desk.skip(days=91)
+    assert (await desk.ticket()).archived
+
+    sams = desk.customers.conversation(SAM, direct=True)
+    assert "no ticket T-1001" in (await sams.say("reply T-1001 Did it arrive?")).shown
+    assert await desk.ticket("T-1002") is None
+
+
 async def test_a_deleted_file_can_no_longer_be_fetched(desk):
     teams, direct = desk.teams, desk.customers.conversation(direct=True)
     await direct.say("I want to talk to a person")
