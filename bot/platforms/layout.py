@@ -11,6 +11,9 @@ _CODE_OR_TABLE = re.compile(
 )
 
 
+Labels = Sequence[tuple[str, str]]  # each link's label, and its address
+
+
 class Code(NamedTuple):
     text: str
 
@@ -37,7 +40,7 @@ def pieces(text: str) -> Iterator[str | Code | Table]:
     yield from _prose(text[at:])
 
 
-def runs_of(prose: str, labels: Sequence[tuple[str, str]]) -> Iterator[Run]:
+def runs_of(prose: str, labels: Labels) -> Iterator[Run]:
     links = {f"{label} ({url})": Run(label, url) for label, url in labels}
     spelt_out = map(re.escape, sorted(links, key=len, reverse=True))
     parts = re.split(f"({'|'.join([*spelt_out, '`[^`]+`'])})", prose)

@@ -12,10 +12,7 @@ from handover.context import privacy
 from handover.context.ticket_context import TicketContext
 from handover.conversation import feedback, replies
 from handover.model.messages import Content, Outgoing
-from handover.model.ticket import (
-    QUEUED,
-    Handover,
-)
+from handover.model.ticket import QUEUED, Handover
 from handover.staff import ownership
 from handover.staff.takeover import Takeover
 from handover.views.cards import QUOTED, approval_name, handover_name
@@ -85,7 +82,7 @@ def _add_to_card(
     reason: HandoverReason,
     draft: Draft,
 ) -> str:
-    """Gives the words that say so. Mere details get none, or each line would draw a reply."""
+    """Returns what the customer is told. A mere detail gets no reply, or every line would."""
     ticket, say = ctx.ticket, ctx.say
     handover.said = clip(said, QUOTED)
     is_a_request = reason in ("asked", "topic", "not_offered", "judgement")

@@ -5,9 +5,7 @@ from collections.abc import Iterable, Sequence
 from baton.people import Person
 from graph.dialogue.values import Part
 from handover.context.ticket_context import TicketContext
-from handover.model.ticket import (
-    ParkedRequest,
-)
+from handover.model.ticket import ParkedRequest
 from handover.rules.schedule import after_pause
 
 

@@ -9,10 +9,7 @@ from handover.context import privacy
 from handover.context.ticket_context import TicketContext
 from handover.conversation import feedback, parking
 from handover.model.messages import Button, Content
-from handover.model.ticket import (
-    DETAIL,
-    OFFER,
-)
+from handover.model.ticket import DETAIL, OFFER
 from handover.model.verbs import ButtonVerb
 from handover.views.cards import button
 

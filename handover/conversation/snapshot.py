@@ -9,6 +9,7 @@ from graph.dialogue.values import Draft
 from graph.requests.registry import is_specific
 from graph.understanding import CONFIDENT, Understanding
 from handover.context.ticket_context import TicketContext
+from handover.model.ticket import STILL_THE_BOTS
 from handover.rules.routing import category_of
 from handover.rules.service import lacks_answer
 from handover.views.cards import QUOTED
@@ -88,7 +89,7 @@ def _note_understanding(
     if understood.intent == "ticket_status" and ticket.request:
         return  # it is about the request, and is no new one
     # While it is in the queue, the card stays about the request that staff are to deal with.
-    is_queued = ticket.handover and ticket.handover.reason not in ("shadow", "escalated", "outage")
+    is_queued = ticket.handover and ticket.handover.reason not in ("shadow", *STILL_THE_BOTS)
     if is_queued and ticket.request and earlier:
         slots = earlier.slots if earlier.slots.order_ids else understood.slots
         is_same = earlier.intent == understood.intent

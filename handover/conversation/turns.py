@@ -17,11 +17,7 @@ from handover.conversation import feedback, parking, replies, unserved
 from handover.conversation.handing_over import TurnHandover
 from handover.conversation.snapshot import record_turn
 from handover.model.events import MessageReceived
-from handover.model.ticket import (
-    IN_WORDS,
-    OFFER,
-    Ticket,
-)
+from handover.model.ticket import IN_WORDS, OFFER, Ticket
 from handover.rules.form_input import ticket_named
 from handover.rules.withdrawals import STOPPABLE
 from handover.staff import confidential, resolution
@@ -160,7 +156,7 @@ class TurnRunner:
             await self.takeover.hand_over(ctx, "budget", about=person)
 
     async def _take_back(self, ctx: TicketContext, person: Person, result: TurnResult) -> None:
-        """A change that a fault kept from being read may be a correction, so the offer goes too."""
+        """An outage may have kept a correction from being read, so open confirmations lapse too."""
         draft = result.draft
         unread = result.parts if result.fault and result.fault.kind == "unavailable" else []
         may_correct = any(

@@ -6,9 +6,7 @@ from baton.people import Person
 from graph.conversation.graph import TurnResult
 from graph.dialogue.values import HandoverReason
 from handover.context.ticket_context import TicketContext
-from handover.model.ticket import (
-    Unserved,
-)
+from handover.model.ticket import Unserved
 
 
 def note(ctx: TicketContext, person: Person, result: TurnResult) -> None:

@@ -12,12 +12,7 @@ from handover.conversation.short_answers import ShortAnswers
 from handover.conversation.turns import PARTING, TurnRunner
 from handover.model.events import MessageReceived
 from handover.model.messages import Content
-from handover.model.ticket import (
-    ONE_REQUEST,
-    QUEUED,
-    Handover,
-    Ticket,
-)
+from handover.model.ticket import ONE_REQUEST, QUEUED, Handover, Ticket
 from handover.staff import resolution
 from handover.staff.takeover import Takeover
 from handover.views.status import status_line
@@ -126,7 +121,7 @@ def _about_files(message: MessageReceived) -> str:
 
 
 def _is_for_one_request(ticket: Ticket, handover: Handover, person: Person) -> bool:
-    """Then "never mind" can only be about that one."""
+    """Staff have just one request of theirs, so "never mind" can only be about that."""
     is_untouched = not (handover.was_held or handover.needs_reply)
     is_untouched &= ticket.asked.get(person.id) == QUEUED
     return handover.reason in ONE_REQUEST and handover.customer.id == person.id and is_untouched

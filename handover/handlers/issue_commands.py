@@ -18,7 +18,7 @@ _COMMAND = re.compile(r"\s*(file|link|unlink)(?:\s*:|\s|$)(.*)", re.IGNORECASE |
 
 @dataclass(frozen=True)
 class IssueCommands:
-    """With no tracker it has neither part, and a ticket's issues stay until they are unlinked."""
+    """With no tracker both fields are None, and staff can only unlink a ticket's issues."""
 
     filing: IssueFiling | None = None
     links: IssueLinks | None = None

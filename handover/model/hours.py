@@ -7,9 +7,10 @@ from itertools import count, takewhile
 from typing import Annotated
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from pydantic import AfterValidator, BeforeValidator, field_validator
+from pydantic import AfterValidator, field_validator
 
 from baton.model import Options
+from handover.model.names import OneOrMore
 
 DAY, MINUTE = timedelta(days=1), timedelta(minutes=1)
 ALL_DAY = ("00:00-24:00",)
@@ -30,11 +31,7 @@ def _checked(periods: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(sorted(periods, key=_since_midnight))
 
 
-Periods = Annotated[
-    tuple[str, ...],
-    BeforeValidator(lambda value: [value] if isinstance(value, str) else value),
-    AfterValidator(_checked),
-]
+Periods = Annotated[OneOrMore[str], AfterValidator(_checked)]
 
 
 class Hours(Options):
@@ -100,7 +97,7 @@ class Hours(Options):
 
     def _instant(self, day: date, since_midnight: timedelta) -> datetime:
         """The first moment at which the team's clocks show this time, or have skipped past it."""
-        shown = datetime.combine(day, time(), ZoneInfo(self.zone)) + since_midnight
+        shown = datetime.combine(day, time(), self.tzinfo) + since_midnight
         instant = shown.astimezone(UTC)
         while self.local(instant - MINUTE).replace(tzinfo=None) >= shown.replace(tzinfo=None):
             instant -= MINUTE

@@ -12,6 +12,11 @@ OneOrMore = Annotated[
 _ADDRESS_OR_ID = re.compile(r"[^@\s,;<>]+@[^@\s,;<>]+|[A-Z]+|[\w:-]*[0-9:][\w:-]*")
 
 
+def folded(name: str) -> str:
+    """Capitals matter in an id, and not in an address."""
+    return name.lower() if "@" in name else name
+
+
 def _names_one_person(name: str) -> str:
     """A name that matches nobody would leave a request that nobody may decide."""
     if not _ADDRESS_OR_ID.fullmatch(name):

@@ -6,20 +6,14 @@ from decimal import Decimal
 from functools import cached_property
 from typing import Annotated, Literal, Self, get_args
 
-from pydantic import (
-    AfterValidator,
-    Field,
-    StringConstraints,
-    field_validator,
-    model_validator,
-)
+from pydantic import AfterValidator, Field, StringConstraints, field_validator, model_validator
 
 from baton.model import Options, Value
 from baton.people import Account
 from baton.vocabulary import Category, Priority, Tier
 from handover.model.accounts import AccountIndex, AccountOptions
 from handover.model.hours import Hours
-from handover.model.names import Named, OneOrMore, OnePerson
+from handover.model.names import Named, OneOrMore, OnePerson, folded
 from tools.plugins.fields import ValueKind
 
 DeadlineKind = Literal["first_response", "next_response", "approval"]
@@ -139,10 +133,6 @@ class ApproverGroup(Options):
     members: Named = Field(min_length=1)
 
 
-def _folded(name: str) -> str:
-    return name.lower() if "@" in name else name
-
-
 class ApprovalOptions(Options):
     """The [approvals] table. With nothing set, any one member of staff may decide anything."""
 
@@ -153,7 +143,7 @@ class ApprovalOptions(Options):
     two_people_over: dict[Currency, Limit] = Field(default_factory=dict)
     # The business time that an approver named by an action has, before the next is asked.
     approver_hours: HoursLong = 24
-    managers: dict[Annotated[OnePerson, AfterValidator(_folded)], OnePerson] = {}
+    managers: dict[Annotated[OnePerson, AfterValidator(folded)], OnePerson] = {}
 
     @property
     def named(self) -> tuple[str, ...]:

@@ -45,9 +45,10 @@ ONE_REQUEST = (
 STILL_THE_BOTS = ("outage", "escalated")  # the bot goes on working until someone takes over
 STATUSES: tuple[Status, ...] = get_args(Status)
 PRIORITIES: tuple[Priority, ...] = get_args(Priority)
+# What the bot has last asked a person, where that is not to confirm a proposal.
 OFFER = "offer"  # of a person
-QUEUED = "queued"  # no question: its last words were that staff have the request
-IN_WORDS = "in_words"  # a question to which even a yes or a no is for the graph to read
+QUEUED = "queued"  # nothing: it has said that staff have the request
+IN_WORDS = "in_words"  # a question whose answer the graph reads, even a plain yes or no
 DETAIL = "detail"  # such as an order number
 
 
@@ -181,6 +182,11 @@ class Handover(BaseModel):
     attended_at: datetime | None = None  # when its owner last did anything
     was_held: bool = False  # by anyone, even if it is back in the queue
     closed: Act | None = None
+
+    @property
+    def needs_only_a_decision(self) -> bool:
+        """It is for an escalated request, and the customer waits for no reply."""
+        return self.reason == "escalated" and not self.awaited_since
 
     def expect_reply(self, now: datetime) -> None:
         self.needs_reply, self.asked_at = True, None
@@ -344,7 +350,7 @@ class Ticket(BaseModel):
     unserved: dict[str, Unserved] = Field(default_factory=dict)  # by the customer's id
     addressed: list[str] = Field(default_factory=list)  # whom a customer has spoken to here
     set_aside: list[Event] = Field(default_factory=list)
-    # The bot's latest question to each person: a proposal's id, or one of the four above.
+    # The bot's latest question to each person: a proposal's id, or OFFER, QUEUED and so on.
     asked: dict[str, str] = Field(default_factory=dict)
     forms: dict[str, FormOffer] = Field(default_factory=dict)  # that came with that question
     # What was said while the graph had no input. It gets these with its next turn.

@@ -7,7 +7,7 @@ DECIDED = ("done", "denied", "rejected")
 
 
 def lacks_answer(ticket: Ticket, draft: Draft, *, had_fault: bool) -> bool:
-    """After this turn. A question back, or a confirmation, is not yet an answer."""
+    """As it stands after this turn. A question back, or a confirmation, is not yet an answer."""
     if draft.unanswered or (draft.offers_person and not draft.evidence):
         return True
     is_open = draft.waits or draft.offers_person or draft.miss or draft.needs_person or had_fault

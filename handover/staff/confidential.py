@@ -15,10 +15,10 @@ from handover.model.messages import Content, Outgoing
 from handover.model.ticket import Ticket
 from handover.staff.takeover import Takeover
 from handover.storage import webhooks
-from handover.views.cards import approval_name, can_be_split
+from handover.views.cards import approval_name, can_be_split, handover_numbered
 
 MOVED_KEPT = 20
-PLAINLY_FITS = 0.1
+PLAINLY_FITS = 0.1  # the margin of a near miss that counts as meant
 
 
 class NeedsOwnTicket(Exception):
@@ -110,7 +110,7 @@ def _blank_cards(ctx: TicketContext) -> None:
     ticket, changes = ctx.ticket, ctx.changes
     changes.outgoing = [outgoing for outgoing in changes.outgoing if outgoing.to]
     names = [
-        *(f"handover:{number}" for number in range(1, ticket.handovers + 1)),
+        *map(handover_numbered, range(1, ticket.handovers + 1)),
         *(approval_name(proposal) for proposal in ticket.proposals.values() if proposal.on_card),
     ]
     for name in (*names, *ticket.copies):

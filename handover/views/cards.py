@@ -26,7 +26,11 @@ def approval_name(proposal: Proposal) -> str:
 
 
 def handover_name(handover: Handover) -> str:
-    return f"handover:{handover.number}"
+    return handover_numbered(handover.number)
+
+
+def handover_numbered(number: int) -> str:
+    return f"handover:{number}"
 
 
 def live_card(ticket: Ticket) -> str | None:
@@ -38,11 +42,11 @@ def live_card(ticket: Ticket) -> str | None:
 
 
 def latest_card(ticket: Ticket) -> str:
-    """Or the last that it had, if none is open."""
+    """The name of its open card, or else of the last that it had."""
     on_card = [
         approval_name(proposal) for proposal in ticket.proposals.values() if proposal.on_card
     ]
-    closed = f"handover:{ticket.handovers}" if ticket.handovers or not on_card else on_card[-1]
+    closed = handover_numbered(ticket.handovers) if ticket.handovers or not on_card else on_card[-1]
     return live_card(ticket) or closed
 
 

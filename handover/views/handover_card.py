@@ -26,8 +26,7 @@ from handover.views.cards import (
 def handover_card(ticket: Ticket, handover: Handover, team: TeamOptions, say: Wording) -> Outgoing:
     act, item = handover.closed or handover.owner, str(handover.number)
     is_drafted = team.desk.shadow and handover.draft and not handover.closed
-    is_for_a_senior = handover.reason == "escalated" and not handover.awaited_since
-    state = act.verb if act else "escalated" if is_for_a_senior else "waiting"
+    state = act.verb if act else "escalated" if handover.needs_only_a_decision else "waiting"
     heading = say(f"handover_title.{'drafted' if is_drafted else state}", name=actor_name(act, say))
     first = ButtonVerb.SEND_DRAFT if is_drafted else ButtonVerb.TAKE_OVER
     verbs = () if handover.closed else _handover_verbs(ticket, handover, team)

@@ -139,7 +139,7 @@ class Overview:
         say, card = self.say, live_card(ticket)
         undecided = [p for p in ticket.open_proposals if p.is_for_staff]
         needs, handover = [self._to_decide(proposal) for proposal in undecided], ticket.handover
-        if handover and undecided and handover.reason == "escalated" and not handover.awaited_since:
+        if handover and undecided and handover.needs_only_a_decision:
             handover, card = None, approval_name(undecided[-1])
         if handover:
             needs.append(f"{say(f'reason.{handover.reason}')}: “{clip(ticket.subject, 80)}”")

@@ -1,6 +1,5 @@
 """Turns a decision into a click, so that it is queued in order with clicks on the card."""
 
-import asyncio
 import re
 from dataclasses import dataclass
 
@@ -13,6 +12,7 @@ from bot.platforms.api.idempotency import IdempotentRequest
 from bot.platforms.api.people import CALLER, staff_id
 from bot.platforms.api.reader import TicketReader
 from bot.platforms.api.schemas import Decision
+from bot.platforms.api.verdicts import took_effect
 from bot.platforms.api.waiting import WaitingItem, items
 from handover.model.events import ButtonClicked
 from handover.model.messages import TYPED
@@ -21,12 +21,9 @@ from handover.model.refusal import NotAllowed
 from handover.model.ticket import Ticket
 from handover.model.verbs import CONFIRMATION_VERBS, FORM_VERBS
 from handover.rules.form_input import E_MAIL
-from handover.views.forms import check_form, check_permitted
+from handover.rules.presses import check_form, check_permitted
 
-WAIT_SECONDS = 8  # for a worker's verdict
-POLL_SECONDS = 0.03
-ENTRIES_SEARCHED = 200
-# What each action takes besides; the first is its form's main input.
+# The fields that each action takes besides `id` and `by`. The first is its form's main input.
 TAKES = {
     "edit": ("amount",),
     "reject": ("text",),
@@ -71,7 +68,7 @@ class DecisionHandler:
         if decision.action not in item.actions:
             raise HTTPException(409, f"That item takes only: {', '.join(item.actions)}.")
         if _takes_two(item, decision, team.approvals) and not re.fullmatch(E_MAIL, decision.by):
-            cause = "by: Give just an e-mail address, so that two people can be told apart."
+            cause = "by: Give an e-mail address here, so that two people can be told apart."
             raise HTTPException(422, cause)
         click = _click(call, item, decision)
         try:
@@ -88,29 +85,6 @@ class DecisionHandler:
             if any(_comes_first(event, click) for event in queued):
                 raise _not_waiting()
         return click
-
-
-async def is_handled(services: Services, conversation: str, event_id: str) -> bool:
-    """Wait a little for a worker to finish the event."""
-    try:
-        async with asyncio.timeout(WAIT_SECONDS):
-            while event_id in [e.id for e in await services.inbox.queued(conversation)]:
-                if services.process_state.stopping.is_set():
-                    return False
-                await asyncio.sleep(POLL_SECONDS)
-    except TimeoutError:
-        return False
-    return True
-
-
-async def took_effect(services: Services, ticket: Ticket, event_id: str) -> bool:
-    if not await is_handled(services, ticket.conversation, event_id):
-        return False
-    for entry in await services.tickets.timeline(ticket, ENTRIES_SEARCHED):
-        if entry.details.get("refused") == event_id:
-            raise HTTPException(409, entry.text)
-    now = await services.tickets.get(ticket.id)
-    return not (now and any(event.id == event_id for event in now.set_aside))
 
 
 def _is_meant(item: WaitingItem, decision: Decision) -> bool:

@@ -109,7 +109,7 @@ def _add_writing(router: APIRouter, reader: TicketReader, services: Services) ->
     async def resume(
         id: TicketId, decision: Decision, request: Request, response: Response, key: Key = None
     ) -> TicketView:
-        """Decide a waiting item. It needs the staff token, but for `confirm` and `decline`."""
+        """Decide a waiting item. All but `confirm` and `decline` need the staff token."""
         call, role = IdempotentRequest.of(request.url.path, key, decision), request.state.role
         response.status_code = 200 if await decisions.decide(call, id, decision, role) else 202
         return await reader.view(id, role)
@@ -124,7 +124,7 @@ def _add_saved_answers(router: APIRouter, saved: SavedAnswerHandler) -> None:
 
     @router.get("/saved-answers", dependencies=[needs("staff")])
     async def list_saved_answers() -> SavedAnswerList:
-        """All that are in use, the latest first."""
+        """The saved answers, newest first."""
         return await saved.listed()
 
     @router.post("/tickets/{id}/saved-answers", response_model=SavedAnswerView, **change)
@@ -139,7 +139,7 @@ def _add_saved_answers(router: APIRouter, saved: SavedAnswerHandler) -> None:
     async def edit_answer(
         id: AnswerId, edit: AnswerEdit, request: Request, key: Key = None
     ) -> SavedAnswerView | Response:
-        """Replace its words."""
+        """Replace a saved answer's questions and text."""
         call = IdempotentRequest.of(request.url.path, key, edit)
         return await saved.edit(call, id, edit) or Response(status_code=202)
 
@@ -147,7 +147,7 @@ def _add_saved_answers(router: APIRouter, saved: SavedAnswerHandler) -> None:
     async def retire_answer(
         id: AnswerId, asked: Retirement, request: Request, key: Key = None
     ) -> Response:
-        """Delete it for good."""
+        """Delete a saved answer for good."""
         call = IdempotentRequest.of(request.url.path, key, asked)
         return Response(status_code=204 if await saved.retire(call, id, asked) else 202)
 
@@ -162,12 +162,12 @@ def _add_reading(router: APIRouter, reader: TicketReader, streams: EventStreams)
 
     @router.get("/tickets/{id}", response_model_exclude_unset=True)
     async def read_ticket(id: TicketId, request: Request) -> TicketView:
-        """Its status, what was said, and what it waits for."""
+        """A ticket's status, what was said, and what it waits for."""
         return await reader.view(id, request.state.role)
 
     @router.get("/tickets/{id}/history", dependencies=[needs("staff")])
     async def read_history(id: TicketId, after: After = 0, limit: Limit = 200) -> History:
-        """Its whole timeline, with staff's private talk and the audit trail."""
+        """A ticket's whole timeline, with staff's private talk and the audit trail."""
         return await reader.history(id, after, limit)
 
     @router.get(

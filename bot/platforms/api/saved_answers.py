@@ -6,7 +6,6 @@ from fastapi import HTTPException
 
 from baton.text import storable
 from bot.platforms.adapter import Services
-from bot.platforms.api.decisions import is_handled, took_effect
 from bot.platforms.api.idempotency import IdempotentRequest
 from bot.platforms.api.people import CALLER, staff_id
 from bot.platforms.api.reader import TicketReader
@@ -18,6 +17,7 @@ from bot.platforms.api.schemas import (
     SavedAnswerList,
     SavedAnswerView,
 )
+from bot.platforms.api.verdicts import is_handled, took_effect
 from bot.platforms.saved_answers import check_saving
 from handover.handlers.answer_upkeep import UPKEEP
 from handover.model.events import ButtonClicked
@@ -109,7 +109,9 @@ class SavedAnswerHandler:
 
     async def _found(self, answer_id: str) -> SavedAnswer:
         if (saved := await self.services.saved.get(storable(answer_id))) is None:
-            raise HTTPException(404, "There is no such saved answer. GET /saved-answers has them.")
+            raise HTTPException(
+                404, "There is no such saved answer. GET /saved-answers lists them."
+            )
         return saved
 
 
@@ -139,5 +141,5 @@ def _view(saved: SavedAnswer) -> SavedAnswerView:
 
 def _overtaken(answer_id: str) -> HTTPException:
     return HTTPException(
-        409, f"Another change came first. Read {answer_id} again, for its version."
+        409, f"Another change came first. Read {answer_id} again to get its current version."
     )

@@ -59,17 +59,19 @@ class NewFeedback(Body):
 
 
 class AnswerWords(Body):
-    questions: list[Words] = Field(description="Ways to ask for it", min_length=1)
+    questions: list[Words] = Field(
+        description="The ways in which a customer might ask for it", min_length=1
+    )
     answer: Words
 
 
 class NewSavedAnswer(AnswerWords):
-    id: Short = Field(description="Of one of the ticket's `answers_to_save`")
+    id: Short = Field(description="An id from the ticket's `answers_to_save`")
     by: Name
 
 
 class Retirement(Body):
-    version: int = Field(ge=1, description="As it was read, so that no colleague's edit is lost")
+    version: int = Field(ge=1, description="The version that you read, so that no edit is lost")
     by: Name
 
 
@@ -102,7 +104,7 @@ class SavedAnswerList(BaseModel):
 class Decision(Body):
     model_config = ConfigDict(coerce_numbers_to_str=True)
 
-    id: Short = Field(description="Of a waiting item")
+    id: Short = Field(description="An id from the ticket's `waiting`")
     action: Action
     by: Name = Field(description="Who decides: their e-mail address, or a name")
     amount: Short | None = Field(None, description="For `edit` and `refund`")
@@ -125,9 +127,9 @@ class Accepted(BaseModel):
 
 
 class Message(BaseModel):
-    id: str | None = Field(description="None for the press of a button")
+    id: str | None = Field(description="Null for the press of a button")
     sender: Literal["customer", "bot", "staff"] = Field(serialization_alias="from")
-    name: str | None = Field(description="Of a member of staff")
+    name: str | None = Field(description="Given only for a member of staff")
     text: str
     at: datetime
 
@@ -136,7 +138,7 @@ class Waiting(BaseModel):
     id: str
     kind: Literal["confirmation", "approval", "handover"]
     request: str | None = None
-    actions: list[str] = Field(description="That this token may take")
+    actions: list[str] = Field(description="The actions that this token may take")
     card: dict[str, str] | None = Field(None, description="What staff's card shows")
 
 

@@ -9,8 +9,9 @@ from bot.config.channels import Channels
 from bot.config.settings import Role, Settings
 from bot.platforms.adapter import Adapter, Services
 from bot.platforms.api.access import ApiTokens
-from bot.platforms.api.people import ApiDirectory, ApiSender
+from bot.platforms.api.people import ApiDirectory
 from bot.platforms.api.routes import api_routes
+from bot.platforms.api.sender import ApiSender
 from bot.platforms.spec import PlatformSpec
 
 

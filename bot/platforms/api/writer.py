@@ -71,7 +71,7 @@ class TicketWriter:
         if len(text) > (longest := self.services.team.desk.longest(text)):
             raise HTTPException(413, f"A text may have {longest:,} characters at most. Shorten it.")
         if await self.services.rate.excess(by, call.event_id):
-            cause = "This customer is past the limit of messages for a minute. Send it again then."
+            cause = "This customer has sent too many messages. Send it again in a minute."
             raise HTTPException(429, cause, {"Retry-After": "60"})
 
     async def _store(

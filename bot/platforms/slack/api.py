@@ -1,13 +1,14 @@
 """Slack's Web API, with its failures translated once."""
 
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager, suppress
 from typing import Any
 
 import aiohttp
 from slack_sdk.errors import SlackApiError
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
+from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from baton.errors import BatonError, NotFound, OutcomeUnknown, Refused, Unavailable
 from bot.config.settings import Settings
@@ -109,6 +110,25 @@ async def read(call: Awaitable[AsyncSlackResponse]) -> AsyncSlackResponse:
         return await write(call)
     except OutcomeUnknown as error:
         raise Unavailable(str(error)) from None
+
+
+async def pages(
+    fetch: Callable[[str | None], Awaitable[AsyncSlackResponse]], listed: str
+) -> AsyncGenerator[list[Any], None]:
+    """`fetch` takes a cursor. The SDK's own paging would pass its errors on untranslated."""
+    cursor = None
+    while True:
+        page = await fetch(cursor)
+        yield page.get(listed) or []
+        if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
+            return
+
+
+async def respond(client: AsyncWebClient, response_url: str, **message: Any) -> None:
+    """Answers a press or a shortcut. If the answer is lost, the person can try again."""
+    webhook = AsyncWebhookClient(response_url, session=client.session, retry_handlers=[])
+    with suppress(aiohttp.ClientError, TimeoutError):
+        await webhook.send(**message)
 
 
 def error_code(response: Any) -> str:

@@ -8,6 +8,7 @@ Redis: a hash with each channel under every id that it has had, and a mark of th
 import asyncio
 from collections.abc import AsyncIterator, Iterable
 from contextlib import suppress
+from functools import partial
 from time import monotonic
 
 from redis.asyncio import Redis
@@ -18,7 +19,7 @@ from baton import keys
 from baton.errors import BatonError, Refused, Unavailable
 from baton.text import storable
 from bot.config.channels import Channels
-from bot.platforms.slack.api import Json, read
+from bot.platforms.slack.api import Json, pages, read
 from bot.runtime.outbox.platform import Unreachable
 from handover.model.places import Channel
 from tools.replies import text
@@ -30,15 +31,11 @@ LOOK_UP_SECONDS = 1.5  # Slack must be answered within three
 
 
 async def joined_channels(client: AsyncWebClient) -> AsyncIterator[Json]:
-    cursor, kinds = None, "public_channel,private_channel"
-    while True:
-        page = await read(
-            client.users_conversations(types=kinds, exclude_archived=True, limit=999, cursor=cursor)
-        )
-        for about in page["channels"]:
+    kinds = "public_channel,private_channel"
+    ask = partial(client.users_conversations, types=kinds, exclude_archived=True, limit=999)
+    async for page in pages(lambda cursor: read(ask(cursor=cursor)), "channels"):
+        for about in page:
             yield about
-        if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
-            return
 
 
 class SlackChannels:

@@ -34,7 +34,7 @@ async def check_slack(settings: Settings, channels: Channels) -> Findings:
             return
         except Refused as fault:
             raise Unavailable(f"Slack answered {fault}") from None
-        yield ok(f"SLACK_BOT_TOKEN is that of @{own['user']} in {own['team']}.")
+        yield ok(f"SLACK_BOT_TOKEN belongs to @{own['user']} in {own['team']}.")
         yield await _socket_mode(client, settings)
         yield _scopes({name.lower(): value for name, value in own.headers.items()})
         checks = _ChannelChecks(client, Installation.of(cast(Json, own.data)), channels)
@@ -61,7 +61,7 @@ async def _joined(client: AsyncWebClient, channels: Channels) -> Findings:
     if absent := sorted(set(channels.support) - {each.id for each in joined}):
         yield failure(f"BATON_SUPPORT_CHANNELS: the app is not in {', '.join(absent)}. {INVITE}")
     elif channels.support:
-        yield ok(f"BATON_SUPPORT_CHANNELS: the app is in all {len(channels.support):,} by id.")
+        yield ok(f"BATON_SUPPORT_CHANNELS: the app is in all {len(channels.support):,} listed.")
     for pattern in channels.patterns:
         if count := sum(each.is_among([pattern]) for each in joined):
             yield ok(f"BATON_SUPPORT_CHANNELS: {pattern} matches {counted(count, 'channel')}.")
@@ -83,13 +83,13 @@ def _scopes(headers: dict[str, str]) -> Finding:
             "into its App Manifest page, and reinstall it."
         )
     if unused := sorted(granted - set(SCOPES)):
-        return warning(f"Baton does not need {', '.join(unused)}. The app is safer without.")
+        return warning(f"Baton does not need {', '.join(unused)}. It is safer to remove them.")
     return ok(f"The app has all {len(SCOPES)} scopes.")
 
 
 async def _socket_mode(client: AsyncWebClient, settings: Settings) -> Finding:
     if not settings.slack_app_token:
-        return skipped("Only Slack's own requests to /slack/events can try SLACK_SIGNING_SECRET.")
+        return skipped("SLACK_SIGNING_SECRET cannot be checked until Slack calls /slack/events.")
     try:
         await new_address(client, settings.slack_app_token.get_secret_value())
     except SetupError as fault:

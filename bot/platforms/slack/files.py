@@ -9,7 +9,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from yarl import URL
 
 from baton.errors import Refused, Unavailable
-from baton.text import storable
+from bot.platforms.names import one_line
 from bot.platforms.slack.api import PLATFORM, Json, read, write
 from bot.platforms.slack.formats.markup import escape
 from bot.runtime.outbox.platform import Fetched
@@ -24,7 +24,7 @@ def attached(message: Json) -> tuple[File, ...]:
         File(
             platform=PLATFORM,
             id=file["id"],
-            name=" ".join(storable(file.get("name") or "").split())[:150],
+            name=one_line(file.get("name"), 150),
             size=file.get("size") or 0,
         )
         for file in message.get("files") or ()

@@ -5,17 +5,15 @@ from contextlib import suppress
 from dataclasses import dataclass
 from hashlib import sha256
 
-from aiohttp import ClientError
 from pydantic import TypeAdapter, ValidationError
 from slack_sdk.web.async_client import AsyncWebClient
-from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from baton.errors import BatonError, Refused, Unavailable
 from baton.model import Value
 from baton.people import Person
 from bot.platforms.adapter import Services
 from bot.platforms.saved_answers import check_saving, store_upkeep
-from bot.platforms.slack.api import PLATFORM, Json, write
+from bot.platforms.slack.api import PLATFORM, Json, respond, write
 from bot.platforms.slack.channels import SlackChannels
 from bot.platforms.slack.directory import person_id, user_id
 from bot.platforms.slack.formats.markup import escape, to_plain
@@ -29,8 +27,9 @@ from handover.model.refusal import NotAllowed
 from handover.model.ticket import Ticket
 from handover.model.verbs import FORM_VERBS, OVERVIEW_VERBS, ButtonVerb
 from handover.rules.permissions import check_staff
+from handover.rules.presses import check_form
 from handover.rules.reuse.checks import check_unchanged
-from handover.views.forms import check_form, form_for
+from handover.views.forms import form_for
 from handover.views.saved_answers import editing_form
 
 BUTTON_VALUE = TypeAdapter(tuple[str, str, int])
@@ -131,9 +130,7 @@ class Interactions:
                 await self.home.show(person.id)
             return
         message = self.home.as_message(await overview.after_click(person, click))
-        webhook = AsyncWebhookClient(response_url, session=self.client.session, retry_handlers=[])
-        with suppress(ClientError, TimeoutError):  # pressing again does no harm
-            await webhook.send(replace_original=True, **message)
+        await respond(self.client, response_url, replace_original=True, **message)
 
     async def _open_form(self, conversation: str, click: ButtonClicked, trigger_id: str) -> None:
         """Here and not in the worker, since the trigger lasts three seconds."""

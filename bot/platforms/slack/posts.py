@@ -7,10 +7,12 @@ from typing import Literal
 from baton.people import POST
 from baton.text import storable
 from baton.wording import clip
+from bot.platforms.names import one_line
 from bot.platforms.slack.api import Json
 from bot.platforms.slack.formats.rich_text import objects
 
 LONGEST_EMAIL = 20_000
+LONGEST_SENDER = 120
 
 
 @dataclass(frozen=True)
@@ -39,14 +41,10 @@ def post_in(message: Json) -> Post | None:
             subject = file.get("subject") or file.get("title") or ""
             body = file.get("plain_text") or file.get("preview_plain_text") or ""
             text = clip(storable(f"{subject}\n{body}").strip(), LONGEST_EMAIL)
-            return Post("email", _one_line(next(senders, "")), text)
+            return Post("email", one_line(next(senders, ""), LONGEST_SENDER), text)
     return None
 
 
 def app_post(message: Json) -> Post:
     name = message.get("username") or (message.get("bot_profile") or {}).get("name")
-    return Post("form", _one_line(name))
-
-
-def _one_line(name: object) -> str:
-    return clip(" ".join(storable(str(name or "")).split()), 120)
+    return Post("form", one_line(name, LONGEST_SENDER))

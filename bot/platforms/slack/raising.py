@@ -3,13 +3,11 @@
 from contextlib import suppress
 from dataclasses import dataclass
 
-from aiohttp import ClientError
 from slack_sdk.web.async_client import AsyncWebClient
-from slack_sdk.webhook.async_client import AsyncWebhookClient
 
 from baton.errors import Refused
 from bot.platforms.adapter import Services
-from bot.platforms.slack.api import Json, read
+from bot.platforms.slack.api import Json, read, respond
 from bot.platforms.slack.directory import person_id
 from bot.platforms.slack.messages import SlackIntake
 from bot.platforms.slack.posts import app_post, post_in
@@ -33,11 +31,8 @@ class TicketRaiser:
             # Reading it shows that Baton is there, and so can answer and hear replies.
             await self._raise(channel, body["message"]["ts"], by, body.get("trigger_id") or "")
         except NotAllowed as refusal:
-            session, url = self.client.session, body["response_url"]
-            with suppress(ClientError, TimeoutError):
-                await AsyncWebhookClient(url, session=session, retry_handlers=[]).send(
-                    text=str(refusal), response_type="ephemeral", replace_original=False
-                )
+            private = {"response_type": "ephemeral", "replace_original": False}
+            await respond(self.client, body["response_url"], text=str(refusal), **private)
 
     async def by_reaction(self, event: Json) -> None:
         """Anyone may react as they like, so a reaction that does nothing gets no refusal."""

@@ -50,7 +50,7 @@ class Readiness:
 
     def _note_outage(self, outage: Unavailable) -> None:
         self._note(
-            f"Slack has not answered the start's checks ({outage}), and Baton keeps trying. If "
+            f"Slack has not answered the start-up checks ({outage}), and Baton keeps trying. If "
             "this lasts, check the network, and SLACK_API_URL if you have set it.",
             outage.retry_after or AFTER_OUTAGE_SECONDS,
         )

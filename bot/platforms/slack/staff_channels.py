@@ -1,11 +1,13 @@
 """The staff channels: who is in them, and whether they are still closed to everyone else."""
 
+from functools import partial
+
 import structlog
 from slack_sdk.web.async_client import AsyncWebClient
 
 from baton.errors import Refused, SetupError, Unavailable
 from bot.config.channels import Channels
-from bot.platforms.slack.api import Json, read
+from bot.platforms.slack.api import Json, pages, read
 from bot.runtime.outbox.platform import Unreachable
 
 log = structlog.get_logger()
@@ -16,13 +18,9 @@ INVITE = (
 
 
 async def members_of(client: AsyncWebClient, channel: str) -> set[str]:
-    members: set[str] = set()
-    cursor = None
-    while True:
-        page = await read(client.conversations_members(channel=channel, cursor=cursor, limit=1000))
-        members.update(page["members"])
-        if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
-            return members
+    ask = partial(client.conversations_members, channel=channel, limit=1000)
+    listed = pages(lambda cursor: read(ask(cursor=cursor)), "members")
+    return {member async for page in listed for member in page}
 
 
 def exposures(about: Json) -> list[str]:

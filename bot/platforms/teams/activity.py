@@ -13,6 +13,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
 from baton.text import storable
+from bot.platforms.names import one_line
 from bot.platforms.teams.formats.body import BOT, HtmlBody, is_emoji, quote
 from handover.model.places import File, Place
 
@@ -215,7 +216,7 @@ class Activity(ActivityModel):
 
     def _as_file(self, attachment: ActivityAttachment) -> File:
         address = storable(attachment.address) if self.is_personal else ""
-        name = " ".join(storable(attachment.name or "").split())[:150]
+        name = one_line(attachment.name, 150)
         return File(platform=PLATFORM, id=address, name=name, stays=not address)
 
     def _is_an_emoji(self, attachment: ActivityAttachment) -> bool:

@@ -22,7 +22,8 @@ from handover.model.refusal import NotAllowed
 from handover.model.ticket import Ticket
 from handover.model.verbs import FORM_VERBS, OVERVIEW_VERBS, UPKEEP_VERBS, ButtonVerb
 from handover.rules.permissions import check_staff
-from handover.views.forms import check_form, check_permitted, saved_reply
+from handover.rules.presses import check_form, check_permitted
+from handover.views.forms import saved_reply
 
 # Teams shows an error if it waits much longer for the answer.
 LOOK_UP_SECONDS = 2

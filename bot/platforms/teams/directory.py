@@ -9,10 +9,9 @@ from cachetools import TTLCache
 
 from baton.errors import Refused, Unavailable
 from baton.people import Person
-from baton.text import storable
-from baton.wording import clip
 from bot.config.channels import Channels
 from bot.platforms.directory import Directory
+from bot.platforms.names import one_line
 from bot.platforms.roster import PROFILE_SECONDS, RosterRefresh
 from bot.platforms.teams.activity import PLATFORM, person_id
 from bot.platforms.teams.connector import ConnectorClient
@@ -232,7 +231,7 @@ class TeamsDirectory(Directory):
 
 
 def name_of(member: Member) -> str:
-    return clip(" ".join(storable(member.name or "").split()), 80) or "Someone"
+    return one_line(member.name, 80) or "Someone"
 
 
 def _is_external(member: Member) -> bool:

@@ -106,4 +106,4 @@ class _StaffChecks:
         if (await self.store.channel(channel)).type == "private":
             yield ok(f"{name} is a private channel.")
         else:
-            yield skipped(f"{name}: see for yourself that it is private, or in a private team.")
+            yield skipped(f"{name}: check by hand that it is private, or in a private team.")

@@ -55,8 +55,8 @@ class ChannelExposure:
                 if some and all(member.id in members for member in some):
                     return (
                         f"{self._named(staff_channel)} has everyone who is in {support}, so "
-                        f"customers could read its cards and approve refunds. {_FIX} If it is one, "
-                        f"add a customer to {support}."
+                        f"customers could read its cards and approve refunds. {_FIX} If it is "
+                        f"private already, add a customer to {support}."
                     )
         return None
 

@@ -293,7 +293,7 @@ class CatchUp:
     async def _list_direct_messages(self, channels: list[str], reader: GapReader) -> None:
         try:
             channels += await reader.history.direct_channels()
-        except Misconfigured:  # an app from before `im:read`; a bad token fails the other steps too
+        except Misconfigured:  # the app lacks `im:read`. A bad token fails the other steps too
             await self._notices.report("unlisted", reader.gap)
 
     async def _report_unreadable(self, name: str, gap: Gap, cause: str) -> None:

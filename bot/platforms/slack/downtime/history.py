@@ -11,7 +11,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from baton.errors import Unavailable
-from bot.platforms.slack.api import Json, read
+from bot.platforms.slack.api import Json, pages, read
 from bot.runtime.outbox.platform import ThreadGone
 
 PAGE = 500  # Slack gives fewer where an app is capped
@@ -52,23 +52,21 @@ class HistoryClient:
         """The whole of it, its first message included. Empty if that has been deleted."""
         asked = {"channel": channel, "ts": ts} | WITH_METADATA
         try:
-            pages = self._pages(self.client.conversations_replies, "messages", asked)
-            return in_order([message async for page in pages for message in page])
+            found = self._pages(self.client.conversations_replies, "messages", asked)
+            return in_order([message async for page in found for message in page])
         except ThreadGone:
             return []
 
     async def direct_channels(self) -> list[str]:
-        pages = self._pages(self.client.users_conversations, "channels", {"types": "im"})
-        return [im["id"] async for page in pages for im in page if im.get("user") != "USLACKBOT"]
+        found = self._pages(self.client.users_conversations, "channels", {"types": "im"})
+        return [im["id"] async for page in found for im in page if im.get("user") != "USLACKBOT"]
 
-    async def _pages(self, method: Call, listed: str, asked: Json) -> Pages:
-        cursor = None
-        while True:
+    def _pages(self, method: Call, listed: str, asked: Json) -> Pages:
+        def fetch(cursor: str | None) -> Awaitable[AsyncSlackResponse]:
             call = partial(method, **asked, limit=PAGE, cursor=cursor)
-            page = await self._rate_limited(method.__name__, call)
-            yield page.get(listed) or []
-            if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
-                return
+            return self._rate_limited(method.__name__, call)
+
+        return pages(fetch, listed)
 
     async def _rate_limited(self, method: str, call: Call) -> AsyncSlackResponse:
         limit, tries = self.limit, 0

@@ -1,16 +1,14 @@
 """Draws an answer's code, tables and links in Block Kit."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
 
-from bot.platforms.layout import Code, Table, pieces, runs_of
+from bot.platforms.layout import Code, Labels, Table, pieces, runs_of
 from bot.platforms.slack.api import Json
 from bot.platforms.slack.formats.elements import SECTION, fitting, section
 from bot.platforms.slack.formats.markup import escape, link, to_mrkdwn
 from handover.model.messages import Content
-
-Labels = Sequence[tuple[str, str]]
 
 
 def answer_blocks(content: Content) -> Iterator[Json]:

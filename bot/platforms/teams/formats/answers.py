@@ -1,13 +1,12 @@
 """Draws an answer's code, tables and links on an Adaptive Card."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from bot.platforms.layout import Code, Table, pieces, runs_of
+from bot.platforms.layout import Code, Labels, Table, pieces, runs_of
 from bot.platforms.teams.activity import Json
 from bot.platforms.teams.formats.elements import BOLD, lines, link, rich, runs
 from handover.model.messages import Content
 
-Labels = Sequence[tuple[str, str]]
 MONOSPACE: Json = {"fontType": "Monospace"}
 MOST_CELLS = 100  # each takes so much JSON that more could pass Teams's limit
 

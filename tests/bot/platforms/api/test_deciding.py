@@ -5,7 +5,7 @@ import asyncio
 import pytest
 
 from bot.config.settings import Settings
-from bot.platforms.api import decisions
+from bot.platforms.api import verdicts
 from bot.platforms.api.access import ApiTokens
 from tests.bot.platforms.api.conftest import CUSTOMER, NO_CHAT, STAFF, TOKENS
 from tests.support.office import SAM
@@ -48,7 +48,7 @@ async def test_of_decisions_sent_together_one_counts(api, world):
 
 
 async def test_with_no_worker_a_decision_is_kept_and_a_second_is_refused(api, world, monkeypatch):
-    monkeypatch.setattr(decisions, "WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(verdicts, "WAIT_SECONDS", 0.05)
     path, item = await api.awaiting_approval()
     await world.stop_worker()
 

@@ -9,7 +9,7 @@ import os
 import sys
 from pathlib import Path
 
-from bot.platforms.api import decisions
+from bot.platforms.api import verdicts
 from tests.bot.platforms.api.conftest import CUSTOMER, STAFF
 
 EXAMPLES = os.environ.get("FUZZ_EXAMPLES")
@@ -29,7 +29,7 @@ parameters = {{ "path.id" = "T-1001" }}
 
 
 async def test_no_request_gets_a_server_error_or_an_undocumented_answer(api, tmp_path, monkeypatch):
-    monkeypatch.setattr(decisions, "WAIT_SECONDS", 0.05)
+    monkeypatch.setattr(verdicts, "WAIT_SECONDS", 0.05)
     await api.awaiting_approval()
     await api.world.stop_worker()
     (tmp_path / "schemathesis.toml").write_text(CONFIG)
