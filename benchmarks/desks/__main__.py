@@ -13,16 +13,16 @@ from pathlib import Path
 from rich.console import Console
 
 from bot.admin.evaluation.case_file import read_cases
+from bot.admin.evaluation.cases import ConversationCase
 from bot.admin.evaluation.conversations.grading import Graded
 from bot.admin.evaluation.conversations.recording import writable
 from bot.admin.evaluation.conversations.report import print_faults, print_misses, print_summary
 from bot.admin.evaluation.conversations.run import play_conversations
-from bot.admin.evaluation.run import WITHOUT_LLM
 from bot.app.logs import set_up_logs
 from bot.app.models import Models
 from bot.cli.running import exit_on_setup_error
 from bot.config.baton_toml import Config
-from bot.config.settings import Settings
+from bot.config.settings import LLM_SETTINGS, Settings
 
 HERE = Path(__file__).parent
 DESKS = ("shop", "software", "workplace")
@@ -39,11 +39,12 @@ def desk_of(desk: str) -> tuple[Settings, Config]:
 async def play(desk: str, name: str, *, with_llm: bool, at_once: int) -> list[Graded]:
     """Of the user's own settings, only those for the models count."""
     folder, own, (settings, config) = HERE / desk, Settings.load(), desk_of(desk)
-    kept = {"baton_model_dir", *(WITHOUT_LLM if with_llm else ())}
+    kept = {"baton_model_dir", *(LLM_SETTINGS if with_llm else ())}
     settings = settings.model_copy(update=own.model_dump(include=kept))
     tables = Config.load(own.baton_config)
     config = config.model_copy(update={"llm": tables.llm, "budget": tables.budget})
-    cases = read_cases(folder / f"{name}.jsonl", writable=writable(settings, config))
+    read = read_cases(folder / f"{name}.jsonl", writable=writable(settings, config))
+    cases = [case for case in read if isinstance(case, ConversationCase)]
     models = await Models.load(settings, config)
     return await play_conversations(cases, settings, config, models, at_once)
 

@@ -60,8 +60,7 @@ async def print_explanation(settings: Settings, typed: str, *, as_json: bool) ->
     text, longest = mask_with_passwords(storable(typed).strip()), config.desk.message_characters
     if not 0 < len(text) <= longest:
         raise SetupError(f"Give a question of up to {longest:,} characters, in quotes.")
-    local = settings.model_copy(update={"llm_model": None, "llm_intent_model": None})
-    models, notes, saved = await Models.load(local, config), [], None
+    models, notes, saved = await Models.load(settings.without_llm(), config), [], None
     if not models.knowledge.article_ids:
         notes.append("There are no help articles. Name some with --knowledge or BATON_KNOWLEDGE.")
     if settings.llm_model:
@@ -74,8 +73,7 @@ async def print_explanation(settings: Settings, typed: str, *, as_json: bool) ->
         else:
             knowledge = KnowledgeWithSaved(models.knowledge, store, models.embedder)
             models, saved = replace(models, knowledge=knowledge), len(await store.all())
-        has_shop = bool(settings.baton_orders or config.plugins.backend)
-        predictor = Predictor.of(models, config, has_shop=has_shop)
+        predictor = Predictor.of(models, config, has_shop=config.has_shop(settings))
         found = replace(await _explain(predictor, config, text), saved_answers=saved, notes=notes)
     print(json.dumps(asdict(found), indent=2) if as_json else printable(_in_words(found)))
 
@@ -150,7 +148,9 @@ def _why(
 def _in_words(found: Explanation) -> str:
     reply = "\n".join(f"  {line}".rstrip() for line in found.reply.splitlines())
     lines = [
-        f"The customer would get:\n\n{reply}" if reply else "No reply is worded.",
+        f"The customer would get:\n\n{reply}"
+        if reply
+        else "The customer's reply cannot be shown here.",
         "",
         found.why,
     ]

@@ -33,7 +33,7 @@ from handover.storage.store import TicketStore, as_ticket_id
 TIMEOUT = timedelta(seconds=20)
 POLL_EVERY = timedelta(seconds=0.05)
 LONGEST_NAME = 80
-SEE_LIST = "`baton stuck` lists them."
+SEE_LIST = "`baton stuck` lists the ids."
 Outcome = Literal["done", "failed"]
 
 
@@ -120,7 +120,7 @@ class Operator:
 def _how_it_ended(proposal: Proposal, instruction: OperatorCommand) -> str:
     receipt, act, stage = proposal.progress.receipt, proposal.decision, proposal.stage
     if receipt and receipt.id != BY_HAND:
-        return f"is {stage}, by the back end's receipt {receipt.id}, which outranks your word."
+        return f"is {stage}, according to the back end's receipt {receipt.id}, which Baton goes by."
     if act and act.by == instruction.operator and act.verb == instruction.verb:
         return f"is settled as {stage}."
     first = f" by {act.by.name}" if act and act.by and receipt else ""

@@ -60,7 +60,7 @@ async def print_stuck(settings: Settings, *, as_json: bool) -> None:
     if events:
         rows = [(e.id, e.event, _when(e.since), e.cause) for e in events]
         _print("Set aside", ("ID", "Event", "Since (UTC)", "Cause"), rows)
-        print("Once the cause is mended: baton retry ID --by NAME\n")
+        print("Once the cause is fixed: baton retry ID --by NAME\n")
     if outcomes:
         rows = [(o.id, f"{o.ticket}: {o.request}", _when(o.since), o.cause) for o in outcomes]
         _print("Unknown outcomes", ("ID", "Request", "Since (UTC)", "Cause"), rows)
@@ -69,7 +69,7 @@ async def print_stuck(settings: Settings, *, as_json: bool) -> None:
         since = _when(backlog.since) if backlog.since else ""
         row = str(backlog.tickets), since, str(backlog.given_up), backlog.cause
         _print("Webhooks", ("Tickets waiting", "Since (UTC)", "Given up", "Cause"), [row])
-        print("Those that wait are sent as soon as the receiver takes them.")
+        print("Waiting events are sent as soon as the receiver accepts them.")
     if not (events or outcomes or backlog):
         print("Nothing is set aside, and no outcome is unknown.")
 

@@ -60,7 +60,7 @@ class Models:
             embedder = Embedder.load(settings.baton_model_dir)
             collection = collection_of(settings, default=sample_help_for(settings))
             knowledge = Knowledge.open(collection, embedder, at_once=at_once)
-            has_shop = bool(settings.baton_orders or config.plugins.backend)
+            has_shop = config.has_shop(settings)
             interpreter = load_interpreter(
                 embedder, config.understanding, config.own_examples, has_shop=has_shop
             )

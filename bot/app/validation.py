@@ -119,7 +119,7 @@ def _with_channels(settings: Settings) -> list[PlatformSpec]:
 
 def check_kinds(settings: Settings, config: Config) -> None:
     """What depends on the kinds of request that this desk has."""
-    has_shop = bool(settings.baton_orders or config.plugins.backend)
+    has_shop = config.has_shop(settings)
     known = [*Registry(frozenset() if has_shop else None), *config.own_examples]
     named = [("routes", intent) for route in config.routes for intent in route.intent]
     named += [("categories", i) for each in config.categories.values() for i in each.intents]

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.running import SOURCES, AsJson, InDemo, run_command
+from bot.cli.running import AsJson, InDemo, Knowledge, run_command
 
 if TYPE_CHECKING:
     from bot.config.settings import Settings
@@ -18,9 +18,7 @@ commands.add_typer(saved, name="answers")
 @commands.command()
 def ask(
     question: Annotated[str, typer.Argument(metavar="QUESTION", help="As a customer writes it.")],
-    knowledge: Annotated[
-        str | None, typer.Option(metavar="SOURCES", help=f"{SOURCES} Default: BATON_KNOWLEDGE.")
-    ] = None,
+    knowledge: Knowledge = None,
     as_json: AsJson = False,
     in_demo: InDemo = False,
 ) -> None:
@@ -28,15 +26,14 @@ def ask(
     from bot.admin.ask import print_explanation
 
     async def run(settings: "Settings") -> None:
-        given = {"baton_knowledge": knowledge} if knowledge else {}
-        await print_explanation(settings.model_copy(update=given), question, as_json=as_json)
+        await print_explanation(settings.with_knowledge(knowledge), question, as_json=as_json)
 
     run_command(run, in_demo)
 
 
 @saved.command(name="list")
 def list_answers(as_json: AsJson = False, in_demo: InDemo = False) -> None:
-    """List them, the latest first."""
+    """List the saved answers, newest first."""
     from bot.admin.saved_answers import print_answers
 
     run_command(lambda settings: print_answers(settings, as_json=as_json), in_demo)
@@ -47,7 +44,7 @@ def retire(
     ids: Annotated[list[str], typer.Argument(metavar="ID...", help="Such as A-1042.")],
     in_demo: InDemo = False,
 ) -> None:
-    """Delete these for good. Workers stop giving them at once."""
+    """Delete saved answers for good. Baton stops giving them at once."""
     from bot.admin.saved_answers import retire_answers
 
     run_command(lambda settings: retire_answers(settings, ids), in_demo)
@@ -60,7 +57,7 @@ def export(
     ] = None,
     in_demo: InDemo = False,
 ) -> None:
-    """Print them all as Markdown, which Baton can read as a help article."""
+    """Print all saved answers as Markdown, which Baton can read as a help article."""
     from bot.admin.saved_answers import export_answers
 
     run_command(lambda settings: export_answers(settings, file), in_demo)

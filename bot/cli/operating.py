@@ -12,7 +12,7 @@ By = Annotated[str, typer.Option(metavar="NAME", help="Your name, for the audit 
 
 @commands.command()
 def stuck(as_json: AsJson = False, in_demo: InDemo = False) -> None:
-    """List the events that were set aside, and the writes whose outcome is unknown."""
+    """List what needs an operator: events set aside, unknown outcomes and unsent webhooks."""
     from bot.admin.stuck import print_stuck
 
     run_command(lambda settings: print_stuck(settings, as_json=as_json), in_demo)
@@ -24,7 +24,7 @@ def retry(
     by: By,
     in_demo: InDemo = False,
 ) -> None:
-    """Try set-aside events again."""
+    """Try again an event that was set aside because it kept failing."""
     from bot.admin import operator_commands
 
     run_command(lambda settings: operator_commands.retry(settings, ids, by), in_demo)
@@ -40,7 +40,7 @@ def settle(
     by: By,
     in_demo: InDemo = False,
 ) -> None:
-    """Say how an unknown outcome ended. The customer is told, and may see your name."""
+    """Record whether a payment or change went through. The customer may see your name."""
     from bot.admin import operator_commands
 
     run_command(lambda settings: operator_commands.settle(settings, id, outcome, by), in_demo)
@@ -48,7 +48,7 @@ def settle(
 
 @commands.command()
 def pause(in_demo: InDemo = False) -> None:
-    """Send every write to staff for approval, on all workers, from now on."""
+    """Make staff approve every refund or other change, until you run `baton resume`."""
     from bot.admin.records import set_paused
 
     run_command(lambda settings: set_paused(settings, True), in_demo)

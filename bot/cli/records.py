@@ -72,7 +72,10 @@ def backtest(
 @commands.command()
 def forget(
     who: Annotated[
-        str, typer.Argument(metavar="CUSTOMER", help="An e-mail address, or a Slack member id.")
+        str,
+        typer.Argument(
+            metavar="CUSTOMER", help="An e-mail address, or their id in Slack or Teams."
+        ),
     ],
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
     in_demo: InDemo = False,
@@ -93,7 +96,7 @@ def audit(
     until: Until = None,
     in_demo: InDemo = False,
 ) -> None:
-    """Every stored step of every ticket: who decided what, and what was paid."""
+    """Print every stored step of every ticket: who decided what, and what was paid."""
     from bot.admin.dates import Dates
     from bot.admin.export import print_audit
 
@@ -103,7 +106,7 @@ def audit(
 
 @exports.command()
 def corrections(in_demo: InDemo = False) -> None:
-    """The intents that staff corrected, as cases for `baton eval`."""
+    """Print the messages that staff marked as misread, as cases for `baton eval`."""
     from bot.admin.export import print_corrections
 
     run_command(print_corrections, in_demo)

@@ -13,10 +13,13 @@ import typer
 if TYPE_CHECKING:
     from bot.config.settings import Settings
 
-SOURCES = "Help articles: files, folders, zip archives and addresses, with commas."
-InDemo = Annotated[bool, typer.Option("--demo", help="Use the data of the demo's last desk.")]
+SOURCES = "Help articles: files, folders, zip archives and addresses, separated by commas."
+Knowledge = Annotated[
+    str | None, typer.Option(metavar="SOURCES", help=f"{SOURCES} Default: BATON_KNOWLEDGE.")
+]
+InDemo = Annotated[bool, typer.Option("--demo", help="Use the data of the last demo that you ran.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print it as JSON.")]
-Days = Annotated[int | None, typer.Option(min=1, max=400, help="How many days.")]
+Days = Annotated[int | None, typer.Option(min=1, max=400, help="How many days to cover.")]
 Since = Annotated[
     datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="DATE", help="The first day.")
 ]

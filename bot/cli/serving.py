@@ -40,7 +40,7 @@ def run() -> None:
 
 @commands.command()
 def web() -> None:
-    """Run a listener, which stores what Slack, Teams and the API bring."""
+    """Run a listener, which receives and stores messages from Slack, Teams and the API."""
     _serve("web")
 
 

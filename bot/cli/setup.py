@@ -38,7 +38,7 @@ def init(
             callback=_https, help="Baton's public address. Without it, Slack uses Socket Mode."
         ),
     ] = None,
-    yes: Annotated[bool, typer.Option("--yes", help="Ask nothing, and take defaults.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Use the defaults without asking.")] = False,
 ) -> None:
     """Write a first .env and baton.toml here. It never overwrites either."""
     from bot.admin.setup.questions import gather
@@ -57,7 +57,7 @@ def doctor(
         str | None, typer.Option(metavar="ID", help="Also read this order, and check it.")
     ] = None,
 ) -> None:
-    """Check the set-up, and name each fix. It changes nothing."""
+    """Check your settings and connections, and say how to fix each fault. It changes nothing."""
     from bot.admin.setup.doctor import examine
     from bot.app.logs import set_up_logs
 
@@ -78,9 +78,7 @@ def knowledge(
     from bot.admin.knowledge import list_knowledge
 
     async def run(settings: "Settings") -> None:
-        if sources:
-            settings = settings.model_copy(update={"baton_knowledge": sources})
-        if not await list_knowledge(settings, as_json=as_json):
+        if not await list_knowledge(settings.with_knowledge(sources), as_json=as_json):
             raise typer.Exit(1)
 
     run_command(run)
@@ -103,7 +101,7 @@ def manifest(
     with exit_on_setup_error():
         printed = next((each.manifest(url) for each in PLATFORMS if each.name == platform), None)
     if printed is None:
-        raise typer.BadParameter(f"There is no manifest for {platform}. See --help.")
+        raise typer.BadParameter(f"There is no manifest for {platform}. Give slack or teams.")
     print(printed)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from bot.cli.running import SOURCES, exit_on_setup_error, run_command
+from bot.cli.running import Knowledge, exit_on_setup_error, run_command
 
 if TYPE_CHECKING:
     from bot.config.settings import Settings
@@ -17,23 +17,20 @@ commands = typer.Typer()
 @commands.command(name="eval")
 def evaluate(
     cases: Annotated[Path, typer.Argument(metavar="CASES.jsonl", help="One case a line.")],
-    knowledge: Annotated[
-        str | None, typer.Option(metavar="SOURCES", help=f"{SOURCES} Default: BATON_KNOWLEDGE.")
-    ] = None,
+    knowledge: Knowledge = None,
     predictions: Annotated[
         Path | None, typer.Option(metavar="OUT.jsonl", help="Write each case's result here.")
     ] = None,
     no_llm: Annotated[
         bool, typer.Option("--no-llm", help="Play conversations without LLM_MODEL.")
     ] = False,
-    at_once: Annotated[int, typer.Option(min=1, max=200, help="Conversations at one time.")] = 8,
+    at_once: Annotated[int, typer.Option(min=1, max=200, help="How many to play at once.")] = 8,
 ) -> None:
     """Score your own messages and whole conversations. Nothing is sent, and nothing is changed."""
     from bot.admin.evaluation.run import evaluate
 
     async def run(settings: "Settings") -> None:
-        if knowledge:
-            settings = settings.model_copy(update={"baton_knowledge": knowledge})
+        settings = settings.with_knowledge(knowledge)
         if await evaluate(settings, cases, predictions, with_llm=not no_llm, at_once=at_once):
             raise typer.Exit(1)
 

@@ -23,6 +23,7 @@ from baton.model import Options
 from baton.orders import Backend
 from baton.plugins import Action, Lookup
 from baton.wording import Wording
+from bot.config.settings import Settings
 from bot.config.spreadsheets import CsvFiles, read_accounts, read_managers
 from bot.config.unknown_keys import explain
 from graph.conversation.agents.monitor import Budget
@@ -54,7 +55,7 @@ class WrongTables(SetupError):
 
 def _not_built_in(name: str) -> str:
     if name in built_in():
-        raise ValueError(f"Baton uses this name itself. Choose another than {name}")
+        raise ValueError(f"Baton uses this name itself. Choose a name other than {name}")
     return name
 
 
@@ -104,7 +105,7 @@ class Config(DeskTables):
             near = get_close_matches(name, built_in(), n=1)
             fix = f"Did you mean {near[0]}?" if near else f"Use one of {', '.join(built_in())}."
             raise ValueError(
-                f"examples.{name} is no built-in intent. {fix} "
+                f"examples.{name} is not a built-in intent. {fix} "
                 "A topic or a plugin has examples of its own."
             )
         return options
@@ -147,6 +148,9 @@ class Config(DeskTables):
     def mcp_servers(self) -> list[McpServer]:
         plugins: list[type] = [*self.plugins.requests.values()]
         return [*dict.fromkeys(each.mcp_server for each in plugins if issubclass(each, McpTool))]
+
+    def has_shop(self, settings: Settings) -> bool:
+        return bool(settings.baton_orders or self.plugins.backend)
 
     def system_of(self, request: str) -> str:
         """The name of its breaker. The tools of one MCP server share theirs."""

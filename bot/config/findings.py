@@ -23,7 +23,7 @@ failure, skipped = partial(Finding, "FAILED"), partial(Finding, "skipped")
 
 
 async def waiting_for_settings() -> Findings:
-    yield skipped("Mend its settings first.")
+    yield skipped("Fix its settings first.")
 
 
 async def collect(check: Findings, fix: str) -> list[Finding]:

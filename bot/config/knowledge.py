@@ -20,10 +20,10 @@ def split_sources(typed: str) -> list[Path | str]:
     while pieces:
         joined = {end: ",".join(pieces[:end]).strip() for end in range(len(pieces), 1, -1)}
         # Path's own method would raise for a name that is too long.
-        end = next((end for end in joined if os.path.exists(_path(joined[end]))), 1)  # noqa: PTH110
+        end = next((end for end in joined if os.path.exists(from_home(joined[end]))), 1)  # noqa: PTH110
         named, pieces = ",".join(pieces[:end]).strip(), pieces[end:]
         if named:
-            sources.append(web_address(named) if "://" in named else _path(named))
+            sources.append(web_address(named) if "://" in named else from_home(named))
     return list(dict.fromkeys(sources))
 
 
@@ -40,7 +40,9 @@ def for_each_source(typed: str, check: Callable[[str], str], sources: str | None
             and ("," not in source or source_key(source) in known)
         ):
             if sources and source_key(source) not in known:
-                raise ValueError(f"{source} is no file or folder of BATON_KNOWLEDGE. Correct it.")
+                raise ValueError(
+                    f"{source} is not a file or folder in BATON_KNOWLEDGE. Correct it."
+                )
             key, typed = source_key(source), rest
         else:
             key = EVERY_SOURCE
@@ -64,7 +66,7 @@ def generator_named(typed: str) -> str:
 
 
 def source_key(path: Path | str) -> str:
-    return str(_path(str(path).strip()).absolute())
+    return str(from_home(str(path).strip()).absolute())
 
 
 def web_address(typed: str) -> str:
@@ -80,6 +82,6 @@ def web_address(typed: str) -> str:
     return typed
 
 
-def _path(typed: str) -> Path:
+def from_home(typed: str | Path) -> Path:
     """No shell expands ~ in .env. Path's own method would raise for an unknown user."""
     return Path(os.path.expanduser(typed))  # noqa: PTH111

@@ -1,6 +1,5 @@
 """Secrets and addresses, from the environment or .env."""
 
-import os
 import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -13,6 +12,7 @@ from baton.errors import SetupError
 from bot.config.knowledge import (
     base_address,
     for_each_source,
+    from_home,
     generator_named,
     split_sources,
 )
@@ -24,6 +24,7 @@ from tools.trackers.settings import TrackerSettings
 
 Role = Literal["run", "web", "worker"]
 FEWEST_CONNECTIONS = 4
+LLM_SETTINGS = ("llm_model", "llm_intent_model")
 _WEBHOOK_SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4}){8,21}([A-Za-z0-9+/]{2,3}={0,2})?")
 
 
@@ -140,8 +141,7 @@ class Settings(BaseSettings, ShopifySettings, StripeSettings, TrackerSettings):
     @field_validator("baton_model_dir", "baton_config", "baton_data_dir")
     @classmethod
     def _from_home(cls, path: Path | None) -> Path | None:
-        """No shell expands ~ in .env. Path's own method would raise for an unknown user."""
-        return path and Path(os.path.expanduser(path))  # noqa: PTH111
+        return path and from_home(path)
 
     @field_validator("redis_url")
     @classmethod
@@ -160,6 +160,13 @@ class Settings(BaseSettings, ShopifySettings, StripeSettings, TrackerSettings):
             return url
         server, _, own = address.partition("?")  # of two values, redis-py takes the first
         return SecretStr(f"{server}?{urlencode(options)}&{own}".removesuffix("&"))
+
+    def without_llm(self) -> Self:
+        return self.model_copy(update=dict.fromkeys(LLM_SETTINGS))
+
+    def with_knowledge(self, sources: str | None) -> Self:
+        """Those that a command was given, if any, take the place of BATON_KNOWLEDGE."""
+        return self.model_copy(update={"baton_knowledge": sources}) if sources else self
 
     @property
     def has_real_shop(self) -> bool:

@@ -15,7 +15,7 @@ from pydantic import TypeAdapter, ValidationError
 from baton.errors import SetupError
 from baton.model import Options
 from handover.model.accounts import AccountOptions
-from handover.model.names import OnePerson
+from handover.model.names import OnePerson, folded
 from tools.text_files import read_text
 
 log = structlog.get_logger()
@@ -56,7 +56,7 @@ def read_managers(file: Path) -> dict[str, str]:
             person, manager = map(_PERSON.validate_python, (row.get("email", ""), row["manager"]))
         except ValidationError as error:
             raise _wrong(where, error) from None
-        if managers.setdefault(person.lower() if "@" in person else person, manager) != manager:
+        if managers.setdefault(folded(person), manager) != manager:
             raise SetupError(f"{where}: {person} has two managers. Keep one.")
     return managers
 
@@ -90,7 +90,7 @@ def _check_header(
     absent = [name for name in columns if name not in header]
     for name in filter(None, header):
         if name in columns and header.count(name) > 1:
-            raise SetupError(f'{file} has the column "{name}", twice. {known}')
+            raise SetupError(f'{file} has the column "{name}" twice. {known}')
         if name not in columns and get_close_matches(name, absent, cutoff=0.7):
             raise SetupError(f'{file} has the column "{name}", which Baton does not know. {known}')
     if missing := [name for name in needed if name not in header]:

@@ -20,8 +20,6 @@ from bot.app.models import Models
 from bot.config.baton_toml import Config
 from bot.config.settings import Settings
 
-WITHOUT_LLM = {"llm_model": None, "llm_intent_model": None}
-
 
 async def evaluate(
     settings: Settings, path: Path, out: Path | None, *, with_llm: bool, at_once: int
@@ -45,9 +43,9 @@ async def evaluate(
     console = Console(markup=False, highlight=False, emoji=False)
     progress = Console(stderr=True, markup=False, highlight=False)
     if settings.llm_model and messages and with_llm:
-        progress.print("LLM_MODEL is set, but single messages score the local model alone.")
+        progress.print("LLM_MODEL is set, but single messages are scored without it.")
     if not (conversations and with_llm):
-        settings = settings.model_copy(update=WITHOUT_LLM)
+        settings = settings.without_llm()
     progress.print("Loading the model and the articles…")
     models = await Models.load(settings, config)
 

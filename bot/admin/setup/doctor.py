@@ -56,7 +56,7 @@ async def examine(order_id: str | None) -> bool:
             _print(finding, settings)
             levels.append(finding.level)
     failures, warnings = levels.count("FAILED"), levels.count("warning")
-    then = "Mend what failed, and run this again." if failures else "Baton is ready to run."
+    then = "Fix what failed, and run this again." if failures else "Baton is ready to run."
     typer.echo(f"\n{counted(failures, 'failure')}, {counted(warnings, 'warning')}. {then}")
     return not failures
 

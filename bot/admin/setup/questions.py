@@ -40,9 +40,11 @@ def gather(flags: dict[str, str | None], url: str | None, *, ask: bool) -> InitA
 
     return InitAnswers(
         answer("platform", f"Where do customers write: {', '.join(NAMES)}?", NAMES[0], _platforms),
-        answer("orders", "Your orders: shopify, stripe, demo, or an API's address?", NONE, _orders),
-        answer("knowledge", "Your help articles: files, folders or addresses?", NONE, _knowledge),
-        answer("zone", "Your team's time zone, such as Europe/London?", "UTC", _zone),
+        answer("orders", "Where are your orders: shopify, stripe, demo or a URL?", NONE, _orders),
+        answer(
+            "knowledge", "Where are your help articles: files, folders or URLs?", NONE, _knowledge
+        ),
+        answer("zone", "What is your team's time zone, such as Europe/London?", "UTC", _zone),
         url,
     )
 

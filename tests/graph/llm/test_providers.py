@@ -206,4 +206,4 @@ async def test_doctor_notices_a_model_that_ignores_the_form_and_the_tools(provid
     reads, drafts, effort = await doctor("openai:gpt-4.1", effort="low")
     assert reads.startswith("FAILED LLM_MODEL: openai:gpt-4.1 did not fill in the form")
     assert drafts.startswith("warning LLM_MODEL: openai:gpt-4.1 answered without calling a tool")
-    assert "takes no effort" in effort
+    assert "has no effort setting" in effort

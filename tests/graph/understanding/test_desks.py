@@ -104,7 +104,7 @@ def test_only_a_language_with_examples_is_read(interpreter):
         ("[understanding.examples]\ncancel_ordr = ['a']", "Did you mean cancel_order"),
         (
             "[plugins.lookups]\nquestion = 'tests.tools.plugins.workplace:Balance'",
-            "uses this name itself. Choose another than question",
+            "uses this name itself. Choose a name other than question",
         ),
     ],
 )

@@ -173,7 +173,7 @@ def test_a_source_that_gives_nothing_stops_the_start_beside_a_good_one(tmp_path,
         ("BATON_KNOWLEDGE=https://sam:hu,sh@help.example", "may not hold a name or a password"),
         ("BATON_KNOWLEDGE=ftp://help.example", "Give each address in full"),
         ("BATON_KNOWLEDGE_URL=example.com/docs", "Give each address in full"),
-        ("BATON_KNOWLEDGE_URL=dosc=https://example.com", "dosc is no file or folder of"),
+        ("BATON_KNOWLEDGE_URL=dosc=https://example.com", "dosc is not a file or folder in"),
         ("BATON_KNOWLEDGE_GENERATOR=word", "Use one of docusaurus, mkdocs"),
     ],
 )

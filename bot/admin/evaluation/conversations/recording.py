@@ -45,7 +45,7 @@ class Recording:
 
 def writable(settings: Settings, config: Config) -> Writable:
     own = {name: tuple(action.model_fields) for name, action in config.plugins.actions.items()}
-    return {**(SHOP_WRITES if settings.baton_orders or config.plugins.backend else {}), **own}
+    return {**(SHOP_WRITES if config.has_shop(settings) else {}), **own}
 
 
 def recording_shop(shop: Backend, recording: Recording, redis: Redis, clock: Clock) -> Backend:

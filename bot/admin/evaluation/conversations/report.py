@@ -6,7 +6,9 @@ from collections.abc import Mapping, Sequence
 from rich.console import Console
 from rich.table import Column, Table
 
+from baton.text import storable
 from bot.admin.evaluation.conversations.grading import GRADES, Graded
+from handover.reports.words import printable
 
 MARKS = {"customer": "> {}", "bot": "  {}", "skipped": "  (not sent: {})", "desk": "  ({})"}
 
@@ -18,8 +20,7 @@ def print_misses(results: Sequence[Graded], console: Console) -> None:
             lines = [f" ({'; '.join(result.reasons)})"]
             for speaker, text in result.outcome.transcript:
                 lines.append(MARKS[speaker].format(" / ".join(filter(None, text.splitlines()))))
-            shown = "\n  ".join(lines).encode(errors="replace").decode()
-            console.print(shown, end="\n\n", soft_wrap=True)
+            console.print(printable(storable("\n  ".join(lines))), end="\n\n", soft_wrap=True)
 
 
 def print_summary(columns: Mapping[str, Sequence[Graded]], console: Console) -> None:

@@ -1,15 +1,16 @@
 """What the bot would make of a message, by the conversation graph itself, with no back end."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NoReturn, Self, cast
+from typing import Self, cast
 
 from baton.clock import Clock
-from baton.errors import NotFound, Unavailable
+from baton.errors import NotFound
 from baton.orders import EVERYTHING, Order
 from baton.people import Person
 from baton.wording import Wording
 from bot.admin.evaluation.cases import EarlierTurn
+from bot.admin.offline_kinds import offline_kinds
 from bot.app.models import Models
 from bot.config.baton_toml import Config
 from graph.conversation.agents.business import BusinessAgent
@@ -31,13 +32,10 @@ from graph.dialogue.answers import Answers
 from graph.dialogue.moves import Ask, Chat, Give, NotForBot, NotHelped, Reading, Start, WantPerson
 from graph.dialogue.values import Focus, Turn, Utterance
 from graph.reading.local import LocalReader
-from graph.requests.own import OwnRequest
 from graph.requests.registry import Registry
-from graph.requests.topic import Topic
 from graph.thread import Graph
 from graph.understanding import CONFIDENT
 from tools.actions.ledger import Ledger
-from tools.calls.dependency import Dependency
 from tools.knowledge import Knowledge
 from tools.orders.access import Orders
 
@@ -73,14 +71,6 @@ class _NoOrders(Orders):
         return []
 
 
-class _NeverCalled(Dependency):
-    def __init__(self) -> None:
-        pass
-
-    async def read(self, call: Callable[[], Awaitable[object]]) -> NoReturn:
-        raise Unavailable("a plugin is not called for a single message")
-
-
 @dataclass(frozen=True)
 class Predictor:
     graph: Graph
@@ -90,10 +80,7 @@ class Predictor:
 
     @classmethod
     def of(cls, models: Models, config: Config, *, has_shop: bool) -> Self:
-        plugins = config.plugins.requests.items()
-        own = [OwnRequest(name, plugin, _NeverCalled()) for name, plugin in plugins]
-        topics = [Topic(name, options) for name, options in config.topics.items()]
-        kinds = Registry(EVERYTHING if has_shop else None, [*own, *topics])
+        kinds = offline_kinds(config, has_shop=has_shop)
         orders = _NoOrders() if has_shop else None
         no_ledger = cast(Ledger, None)  # it is read only for an order
         scenes = Scenes(Answers(models.knowledge), orders, no_ledger, Clock())

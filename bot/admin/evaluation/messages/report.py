@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from rich.console import Console
 from rich.table import Table
 
+from baton.text import storable
 from baton.wording import clip
 from bot.admin.evaluation.cases import MessageCase
 from bot.admin.evaluation.messages.predictions import Prediction
 from graph.requests.registry import is_specific
+from handover.reports.words import printable
 
 Results = Sequence[tuple[MessageCase, Prediction]]
 MOST_ROWS = 10
@@ -74,7 +76,7 @@ def _print(
     more = f" ({MOST_ROWS} of {len(rows)})" if len(rows) > MOST_ROWS else ""
     table = Table(*columns, box=None, pad_edge=False)
     for row in rows[:MOST_ROWS]:
-        table.add_row(*(cell.encode(errors="replace").decode() for cell in row))
+        table.add_row(*(printable(storable(cell)) for cell in row))
     console.print(f"\n{title}{more}", style="bold")
     console.print(table)
 

@@ -17,7 +17,7 @@ from graph.requests.registry import built_in, is_specific
 
 def is_for_a_shop(cases: Sequence[MessageCase], settings: Settings, config: Config) -> bool:
     """A shop's messages can be scored before the shop is connected, or without its secrets."""
-    if settings.baton_orders or config.plugins.backend:
+    if config.has_shop(settings):
         return True
     if not (settings.baton_knowledge or config.own_examples):  # nothing says what desk this is
         return True

@@ -22,7 +22,7 @@ async def check_tracker(settings: Settings) -> Findings:
         if tracker:
             yield ok(f"{tracker.title} answers. Issues will be filed in {await tracker.check()}.")
             if await tracker.is_public():
-                yield warning("Anyone can read it, so an issue holds only what staff type.")
+                yield warning("Anyone can read it, so an issue will hold only what staff type.")
 
 
 async def check_webhooks(settings: Settings) -> Findings:

@@ -67,11 +67,8 @@ class PartialConfig:
                     break
                 faulty |= fault.tables
         checks: list[Callable[[], object]] = [partial(check_routes, settings, self.config)]
-        if not self.unread & {
-            "plugins",
-            "topics",
-            "mcp",
-        }:  # routes and wording may name their kinds
+        # Routes and wording may name the kinds of request in these tables.
+        if not self.unread & {"plugins", "topics", "mcp"}:
             checks += [self.config.say, partial(check_kinds, settings, self.config)]
         for further in checks:
             try:
@@ -89,14 +86,14 @@ async def check_policy(settings: Settings, config: Config) -> Findings:
     for doubt in config.policy.warnings:
         yield warning(doubt)
     if config.desk.shadow:
-        yield ok("Its rows load. In shadow mode, the bot only drafts.")
+        yield ok("The policy loads. In shadow mode, the bot only drafts.")
     elif settings.baton_auto_approve:
         caps = ", ".join(f"{cap} {code}" for code, cap in config.policy.daily_cap.items())
-        yield ok(f"Its rows load, and may pay {caps or 'nothing'} a day without staff.")
+        yield ok(f"The policy loads, and may pay {caps or 'nothing'} a day without staff.")
     elif settings.baton_auto_approve is None and settings.baton_orders == "demo":
-        yield ok("Its rows load, and act without staff in the sample shop alone.")
+        yield ok("The policy loads, and acts without staff in the sample shop alone.")
     else:
-        yield ok("Its rows load. Staff approve every write, until BATON_AUTO_APPROVE=true.")
+        yield ok("The policy loads. Staff approve every write, until BATON_AUTO_APPROVE=true.")
 
 
 async def check_plugins(config: Config) -> Findings:

@@ -2,12 +2,11 @@
 
 import asyncio
 from functools import partial
-from typing import cast
 
 from baton.errors import SetupError
-from baton.orders import EVERYTHING
 from baton.threads import in_daemon_thread
 from baton.wording import clip
+from bot.admin.offline_kinds import offline_kinds
 from bot.app.llm import open_chat_model
 from bot.config.baton_toml import Config
 from bot.config.findings import Finding, Findings, failure, ok, warning
@@ -19,10 +18,7 @@ from graph.llm.model import Model
 from graph.llm.reading import LlmReader
 from graph.llm.replies import Reply
 from graph.llm.sources import Source, Sources
-from graph.requests.own import OwnRequest
 from graph.requests.registry import Registry
-from graph.requests.topic import Topic
-from tools.calls.dependency import Dependency
 
 QUESTION = "When are you open?"
 MESSAGE = f'Last message\n"{QUESTION}"'
@@ -38,7 +34,7 @@ FIXES = {
 async def check_llm(settings: Settings, config: Config) -> Findings:
     reader = "LLM_INTENT_MODEL" if settings.llm_intent_model else "LLM_MODEL"
     names = {"LLM_MODEL": settings.llm_model, "LLM_INTENT_MODEL": settings.llm_intent_model}
-    kinds = _kinds(settings, config)
+    kinds = offline_kinds(config, has_shop=config.has_shop(settings))
     trials = (
         _try(setting, name, config, kinds if setting == reader else None)
         for setting, name in names.items()
@@ -61,7 +57,7 @@ async def _try(setting: str, name: str, config: Config, kinds: Registry | None) 
     trials += [_draft(setting, model)] if setting == "LLM_MODEL" else []
     findings = list(await asyncio.gather(*trials))
     if config.llm.effort and not chat.effort:
-        findings.append(warning(f"{setting}: {name} takes no effort, so it is sent none."))
+        findings.append(warning(f"{setting}: {name} has no effort setting, so none is sent."))
     return findings
 
 
@@ -93,15 +89,6 @@ async def _draft(setting: str, model: Model) -> Finding:
             "again. Use a model and a server that can call tools."
         )
     return ok(f"{setting}: {model.name} calls Baton's tools and answers{_effort(model)}.")
-
-
-def _kinds(settings: Settings, config: Config) -> Registry:
-    """They are only described, so their systems are never called."""
-    unused = cast(Dependency, None)
-    own = [OwnRequest(name, plugin, unused) for name, plugin in config.plugins.requests.items()]
-    topics = [Topic(name, options) for name, options in config.topics.items()]
-    has_shop = settings.baton_orders or config.plugins.backend
-    return Registry(EVERYTHING if has_shop else None, [*own, *topics])
 
 
 def _effort(model: Model) -> str:

@@ -19,7 +19,7 @@ CLOCK_SKEW = timedelta(minutes=10)
 
 
 async def check_shop(settings: Settings, config: Config, order_id: str | None) -> Findings:
-    if settings.baton_orders == "demo" or not (settings.baton_orders or config.plugins.backend):
+    if settings.baton_orders == "demo" or not config.has_shop(settings):
         # The sample shop is not opened, since that would write its orders to Redis.
         yield (
             warning("These are the sample shop's orders. Set BATON_ORDERS to use your own.")
@@ -46,7 +46,7 @@ async def _order(backend: Backend, order_id: str) -> Findings:
         return
     found = [*_oddities(order, Clock().now(), ships="track" in backend.can)]
     if order.id.removeprefix("#").lower() != order_id.lower():
-        found += [warning(f"Asked for {order_id}, it gave {order.id}. Check that they are one.")]
+        found += [warning(f"Asked for {order_id}, it gave {order.id}. Check that they match.")]
     for finding in found:
         yield finding
     if not found:
@@ -63,7 +63,7 @@ def _oddities(order: Order, now: datetime, *, ships: bool) -> Iterator[Finding]:
     faults = {
         "has no email, so no customer can reach it. Give the buyer's address": not order.email,
         f"is in {order.currency}. Give a currency's three letters": not is_currency(order.currency),
-        "has a refunded that is not between 0 and its total. Give both as decimal amounts": (
+        "has a refunded amount that is not between 0 and its total. Give both as decimal amounts": (
             not 0 <= order.refunded <= order.total
         ),
         "has refunds that add up to more than refunded. Count each that succeeded": (
@@ -84,7 +84,7 @@ def _oddities(order: Order, now: datetime, *, ships: bool) -> Iterator[Finding]:
         "was delivered before it was placed. Give times with their zone": (
             order.delivered_at is not None and order.delivered_at < order.placed_at
         ),
-        "has no delivered_at, so its days for a refund count from the purchase. Give one": (
+        "has no delivered_at, so its refund period is counted from the purchase. Set it": (
             ships and order.status == "delivered" and order.delivered_at is None
         ),
         f"totals {order.total}, and its items {listed}. Check that neither is in cents": bool(
@@ -110,7 +110,7 @@ def _against_list(order: Order, listed: list[Order]) -> Iterator[Finding]:
         )
     elif differing := [f for f in MUST_AGREE if getattr(twins[0], f) != getattr(order, f)]:
         yield failure(
-            f"Its owner's list gives another {' and '.join(differing)} for order {order.id}. "
+            f"Its owner's list gives a different {' and '.join(differing)} for order {order.id}. "
             "Serve both from the same record."
         )
     else:

@@ -57,7 +57,7 @@ async def check_redis(settings: Settings, config: Config) -> Findings:
         else:
             yield _data_folder(settings.baton_data_dir)
             yield await _private_server()
-            yield skipped("The saver can be checked while Baton runs.")
+            yield skipped("The checkpoint saver can be checked only while Baton runs.")
 
 
 def _server(info: dict[str, Any], where: str) -> Finding:
@@ -84,7 +84,7 @@ async def _persistence(redis: Redis, info: dict[str, Any], risk: Level) -> Findi
             "It keeps nothing on disk, so a restart would lose approvals and the record of "
             "payments. Set appendonly yes.",
         )
-    kept = "only takes snapshots" if snapshots else "logs no writes, and hides its snapshots"
+    kept = "only takes snapshots" if snapshots else "logs no writes, and may take no snapshots"
     return warning(f"It {kept}, so a crash may lose the latest approvals. Set appendonly yes.")
 
 

@@ -96,7 +96,7 @@ async def test_an_unknown_outcome_is_settled_in_the_operators_name_unless_a_rece
     await world.settle()
     world.mend_shop()
     await world.skip(seconds=6)  # until the breaker lets a call through
-    assert "outranks your word" in await operator.run("settle", "T-1003", "failed", *KIM)
+    assert "which Baton goes by" in await operator.run("settle", "T-1003", "failed", *KIM)
     await world.settle()
 
     assert "Kim Ito has checked that it went through" in done.last.shown

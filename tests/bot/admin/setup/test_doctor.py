@@ -227,11 +227,11 @@ async def test_an_order_that_makes_no_sense_or_is_not_in_its_owners_list_fails(o
 
     office.shop.orders["1001"] |= {"refunded": "99999", "total": "12000", "delivered_at": None}
     printed = await doctor("1001")
-    check(printed, "FAILED", "refunded that is not between 0 and its total")
+    check(printed, "FAILED", "refunded amount that is not between 0 and its total")
     check(printed, "warning", "no delivered_at", "in cents")
 
     order = office.shop.orders["1002"]
-    for change, fault in [({"id": "2"}, "1002 0 times"), ({"total": "65"}, "another total")]:
+    for change, fault in [({"id": "2"}, "1002 0 times"), ({"total": "65"}, "a different total")]:
 
         async def change_before_the_list(call, _, change=change):
             office.shop.orders["1002"] = order | (change if call == "orders" else {})
@@ -249,7 +249,7 @@ async def test_a_broken_plugin_fails_and_one_with_no_look_up_warns(doctor, monke
     Path("baton.toml").write_text('[plugins.actions]\nresend = "absent:Resend"')
     printed = await doctor()
     check(printed, "FAILED", "Cannot import absent:Resend")
-    check(printed, "ok", "Its rows load")
+    check(printed, "ok", "The policy loads")
 
 
 async def test_each_llm_is_given_its_own_job(doctor):
