@@ -52,12 +52,19 @@ async def serve(
                 models.knowledge.kept_fresh(shared, web_seconds=seconds)
             )
         state.starting = False
-        gc.freeze()  # or each full collection would walk all that was imported, and stall a request
-        gc.set_threshold(20_000)  # a turn makes thousands of objects, and leaves few
+        _tune_the_collector()
         log.info("Baton is ready", role=role, port=listener and listener.getsockname()[1])
         on_ready()
         await stopped.wait()
         log.info("finishing the work in hand")
+
+
+def _tune_the_collector() -> None:
+    gc.freeze()  # or each full collection would walk all that was imported, and stall a request
+    # Python puts off a full collection until it has a quarter more objects than the last one left.
+    # Unless it counts again, without those that are frozen, the remains of finished turns pile up.
+    gc.collect()
+    gc.set_threshold(20_000, 2, 2)  # a turn makes thousands of objects, and leaves few
 
 
 def stop_signal() -> asyncio.Event:
