@@ -1,7 +1,7 @@
 """The release's last minute, in which it is kept from finishing what it begins."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle
 from math import inf
 
@@ -22,8 +22,8 @@ class Trouble:
         self.injected: list[tuple[float, str, str]] = []
         self._downtimes = env.downtimes
         self._workers = {worker.name: worker for worker in workers}
-        self._for_posts = cycle([ServerError(), LostReply(), RateLimited()])
-        self._for_writes = cycle([ServerError(504), LostReply()])
+        self._for_posts: Iterator[Fault] = cycle([ServerError(), LostReply(), RateLimited()])
+        self._for_writes: Iterator[Fault] = cycle([ServerError(504), LostReply()])
         env.intercept_with(self._at_a_call, self._at_a_call)
 
     async def _at_a_call(self, call: str, params: Json) -> Fault | None:
