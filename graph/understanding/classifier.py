@@ -40,9 +40,10 @@ class Classifier:
         labels = [intent for intent, phrasings in examples.items() for _ in phrasings]
         self.meanings = embedder.embed_corpus(self.texts) if pack.weights.meaning else None
         self.grams = Grams(self.texts)
-        self._features = np.array([self._features_of(text) for text in self.texts])
+        features = np.array([self._features_of(text) for text in self.texts])
+        self._by_feature = np.ascontiguousarray(features.T)
 
-        unshared = self._features @ (1 - self._features).T
+        unshared = features @ (1 - features).T
         meaning = 1.0 if self.meanings is None else self.meanings @ self.meanings.T
         kernel = self._kernel(meaning, self.grams.between_examples(), unshared + unshared.T)
         kernel[np.diag_indices_from(kernel)] += RIDGE
@@ -74,7 +75,7 @@ class Classifier:
         meaning: Vectors | float = 1.0
         if self.meanings is not None:
             meaning = cosines(self.meanings, self._embedder.embed_now(text))
-        unshared = np.abs(self._features - self._features_of(text)).sum(axis=1)
+        unshared = np.abs(self._by_feature - self._features_of(text)[:, None]).sum(axis=0)
         kernel = self._kernel(meaning, self.grams.to_examples(text), unshared)
         shares = _softmax(self._scale * cosines(self._votes, kernel))
         return dict(zip(self._intents, shares.tolist(), strict=True))

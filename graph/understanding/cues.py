@@ -12,10 +12,9 @@ _LOOK_BACK = 40
 def found_unless_after(name: str, before: str, text: str) -> Iterator[re.Match[str]]:
     """Each match of a rule in the folded text, but for those that follow the rule `before`."""
     words = fold(text)
-    for rule in rules.compiled(name):
-        for found in rule.finditer(words):
-            if not rules.holds(before, words[: found.start()][-_LOOK_BACK:]):
-                yield found
+    for found in rules.find_all(name, words):
+        if not rules.holds(before, words[: found.start()][-_LOOK_BACK:]):
+            yield found
 
 
 def wants_person(text: str) -> bool:

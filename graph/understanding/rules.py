@@ -6,13 +6,14 @@ pack's rule of a name is tried, since one message may mix languages.
 
 import re
 import tomllib
+from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
 
 from pydantic import Field, TypeAdapter
 
 from baton.model import Options
-from graph.understanding.text import fold, pattern
+from graph.understanding.text import fold, folded_pattern, pattern
 
 PACKS = files(__package__) / "packs"
 
@@ -40,20 +41,34 @@ def rules_by_language() -> dict[str, dict[str, Rule]]:
 
 
 @cache
-def _compiled(name: str) -> tuple[tuple[re.Pattern[str], bool], ...]:
+def _compiled(name: str, is_plain: bool) -> tuple[tuple[re.Pattern[str], bool], ...]:
+    """`is_plain` is for folded ASCII, where not ignoring case halves the time of a search."""
     found = [pack[name] for pack in rules_by_language().values() if name in pack]
     if not found:
         raise KeyError(f"no language pack has the rule {name}")
-    return tuple((pattern(rule.pattern), rule.as_typed) for rule in found)
+    for_folded = folded_pattern if is_plain else pattern
+    return tuple(
+        (pattern(rule.pattern) if rule.as_typed else for_folded(rule.pattern), rule.as_typed)
+        for rule in found
+    )
 
 
 def compiled(name: str) -> list[re.Pattern[str]]:
-    return [each for each, _ in _compiled(name)]
+    return [each for each, _ in _compiled(name, False)]
 
 
 def find(name: str, text: str) -> re.Match[str] | None:
-    tried = (each.search(text if as_typed else fold(text)) for each, as_typed in _compiled(name))
-    return next(filter(None, tried), None)
+    words = fold(text)
+    for each, as_typed in _compiled(name, words.isascii()):
+        if found := each.search(text if as_typed else words):
+            return found
+    return None
+
+
+def find_all(name: str, words: str) -> Iterator[re.Match[str]]:
+    """Every match in a text that is already folded."""
+    for each, _ in _compiled(name, words.isascii()):
+        yield from each.finditer(words)
 
 
 def holds(name: str, text: str) -> bool:

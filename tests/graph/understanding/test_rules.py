@@ -25,6 +25,16 @@ def test_each_rule_matches_what_it_must_and_nothing_that_it_must_not():
     assert wrong == []
 
 
+def test_a_rule_for_folded_text_has_no_capitals_since_they_could_never_match():
+    with_capitals = [
+        (language, name)
+        for language, rules in rules_by_language().items()
+        for name, rule in rules.items()
+        if not rule.as_typed and re.search("[A-Z]", re.sub(r"\\u\w{4}|\\.|\(\?P", "", rule.pattern))
+    ]
+    assert with_capitals == []
+
+
 def test_every_rule_is_used():
     root = Path(graph.__file__).parents[1]
     source = "".join(
