@@ -63,6 +63,9 @@ class Build:
         self.started_in = perf_counter() - began
         self.process = psutil.Process(process.pid)
 
+    def cpu_seconds(self) -> float:
+        return float(sum(self.process.cpu_times()[:2]))
+
     def redis(self) -> Redis:
         private = self.folder / ".baton" / ADDRESS
         return Redis.from_url(self.environment.get("REDIS_URL") or private.read_text())

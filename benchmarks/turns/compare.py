@@ -7,20 +7,22 @@ from statistics import median
 from benchmarks.turns.builds import Build, running
 from benchmarks.turns.customers import one_at_a_time, turns_a_second
 
-AT_ONCE, EACH = 24, 4
+AT_ONCE, EACH, TURNS = 24, 4, 3
 
 
 @dataclass
 class Figures:
     turns: list[float] = field(default_factory=list)
     rates: list[float] = field(default_factory=list)
+    cpu: list[float] = field(default_factory=list)
     sizes: list[float] = field(default_factory=list)
     long_talks: list[list[float]] = field(default_factory=list)
 
     async def add_round(self, build: Build) -> None:
         self.turns += [time for talk in await one_at_a_time(build.world, 20) for time in talk]
-        before = await build.redis_bytes()
-        self.rates.append(await turns_a_second(build.world, AT_ONCE, EACH))
+        before, cpu = await build.redis_bytes(), build.cpu_seconds()
+        self.rates.append(await turns_a_second(build.world, AT_ONCE, EACH, TURNS))
+        self.cpu.append((build.cpu_seconds() - cpu) / (AT_ONCE * EACH * TURNS))
         self.sizes.append((await build.redis_bytes() - before) / (AT_ONCE * EACH))
 
     def turn(self, number: int) -> float:
@@ -43,6 +45,7 @@ async def compare(names: list[str], rounds: int) -> bool:
         print(
             f"{name:9} median turn {median(own.turns) * 1000:5.1f} ms;"
             f" {median(own.rates):5.1f} turns a second ({min(own.rates):.0f}-{max(own.rates):.0f});"
+            f" {median(own.cpu) * 1000:5.1f} ms of processor time a turn;"
             f" {median(own.sizes) / 1024:6.1f} KiB a conversation;"
             f" turn 100 takes {own.turn(100) / own.turn(3):.2f} of turn 3"
         )

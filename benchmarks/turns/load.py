@@ -141,11 +141,11 @@ async def _copy_an_approval(build: Build, times: int) -> None:
 
 
 async def _idle(build: Build, seconds: int = 10) -> tuple[float, float]:
-    cpu = sum(build.process.cpu_times()[:2])
+    cpu = build.cpu_seconds()
     commands = await build.redis_info("total_commands_processed")
     await asyncio.sleep(seconds)
     commands = await build.redis_info("total_commands_processed") - commands
-    return (sum(build.process.cpu_times()[:2]) - cpu) / seconds, commands / seconds
+    return (build.cpu_seconds() - cpu) / seconds, commands / seconds
 
 
 async def memory() -> bool:
