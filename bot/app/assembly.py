@@ -99,7 +99,7 @@ def build_desk(
         return Dependency(Breaker(redis, clock, name), config.call_options(name))
 
     ledger, tickets = Ledger(redis, clock), TicketStore(redis)
-    orders, actions, plugins = None, ActionRegistry(), config.plugins
+    actions, plugins = ActionRegistry(), config.plugins
     orders = Orders(backend, dependency(SHOP)) if backend else None
     if backend and orders:
         possible = (action for action in ORDER_ACTIONS if action.kind in backend.can)

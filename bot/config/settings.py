@@ -23,6 +23,7 @@ from tools.orders.stripe_settings import StripeSettings
 from tools.trackers.settings import TrackerSettings
 
 Role = Literal["run", "web", "worker"]
+# Docket's two, one on which a worker waits for tasks, and one for every other command.
 FEWEST_CONNECTIONS = 4
 LLM_SETTINGS = ("llm_model", "llm_intent_model")
 _WEBHOOK_SECRET = re.compile(r"(whsec_)?([A-Za-z0-9+/]{4}){8,21}([A-Za-z0-9+/]{2,3}={0,2})?")

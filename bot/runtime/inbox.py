@@ -10,8 +10,6 @@ from collections.abc import Awaitable, Callable
 from copy import copy
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from itertools import takewhile
-from math import inf
 from time import time
 from uuid import uuid4
 
@@ -30,12 +28,11 @@ from handover.model.events import (
     MessageEdited,
     MessageReceived,
     StaffMessage,
-    Tick,
     TicketRaised,
 )
 from handover.model.options import DeskOptions
 from handover.model.places import Place
-from tools.fence import Command, Fence
+from tools.fence import Command
 from tools.replies import text
 from tools.scripts import run_script
 
@@ -43,7 +40,6 @@ from tools.scripts import run_script
 SEEN_FOR = timedelta(days=3)
 # If its task is lost, the sweep finds the conversation after this long.
 WAKE_AGAIN = timedelta(seconds=5)
-REORDER_WITHIN = 50
 
 # Drops a duplicate, finds or makes the conversation, and appends the event. A direct chat starts a
 # new conversation after `over_at`. A new thread joins its author's `Run`, unless that is `apart`.
@@ -134,36 +130,6 @@ class Run:
         return cls(name, message.sent_at, gap) if gap and message.starts_thread else None
 
 
-@dataclass(frozen=True)
-class Taken:
-    stored: bytes
-    starts: int  # how often a worker has begun on it, this time included
-
-    @property
-    def event(self) -> Event:
-        return EVENTS.validate_json(self.stored)
-
-
-@dataclass(frozen=True)
-class Pending:
-    """What a conversation has yet to handle and to send."""
-
-    events: list[bytes]
-    begun: int | None  # the place of the event that a worker has started on
-    outgoing: list[bytes]
-    ticket_id: str | None
-
-    @classmethod
-    async def after(cls, fence: Fence, *commands: Command) -> "Pending":
-        *_, events, (begun, ticket_id), outgoing = await fence.write(
-            *commands,
-            ("LRANGE", keys.inbox(fence.conversation), 0, REORDER_WITHIN - 1),
-            ("HMGET", fence.key, "begun", "ticket"),
-            ("LRANGE", keys.outbox(fence.conversation), 0, -1),
-        )
-        return cls(events, begun and int(begun), outgoing, ticket_id and text(ticket_id))
-
-
 class Inbox:
     def __init__(
         self, redis: Redis, clock: Clock, wake: Callable[[str, int], Awaitable[None]], burst: Burst
@@ -234,25 +200,9 @@ class Inbox:
     async def has_seen(self, event_id: str) -> bool:
         return bool(await self._redis.exists(keys.seen(event_id)))
 
-    async def take(self, fence: Fence, pending: Pending) -> Taken:
-        """The next event. One that was begun is finished before any other."""
-        if pending.outgoing:  # sending took time, in which an earlier message may have come
-            pending = await Pending.after(fence)
-        stored = pending.events
-        chosen = _earliest(stored) if pending.begun is None else stored[pending.begun]
-        _, starts, is_unsorted = await fence.write(
-            ("HSET", fence.key, "begun", stored.index(chosen)),
-            ("HINCRBY", fence.key, "starts", 1),
-            ("HEXISTS", fence.key, "unsorted"),
-        )
-        if is_unsorted and pending.begun is None:
-            await _sort(fence)
-            return await self.take(fence, await Pending.after(fence))
-        return Taken(chosen, starts)
-
-    async def queued(self, conversation: str, behind: Taken | None = None) -> list[Event]:
+    async def queued(self, conversation: str, behind: bytes | None = None) -> list[Event]:
         stored = await self._redis.lrange(keys.inbox(conversation), 0, -1)
-        events = (readable(event) for event in stored if not behind or event != behind.stored)
+        events = (readable(event) for event in stored if event != behind)
         return [event for event in events if event]
 
     async def _store(
@@ -273,21 +223,13 @@ class Inbox:
                 *(keys.conversation(""), keys.inbox(""), conversation, int(creates)),
                 event.model_dump_json(),
                 *(now.timestamp(), (now + WAKE_AGAIN).timestamp(), int(SEEN_FOR.total_seconds())),
-                *(_time_field(event), happened_at, int(missed_at is not None)),
+                *(time_field(event), happened_at, int(missed_at is not None)),
                 *route,
             )
             if stored_in:
                 # Also for a duplicate, since the first delivery may have died before this.
                 await self._wake(text(stored_in[0]), int(stored_in[1]))
         return bool(stored_in)
-
-
-def finishing(fence: Fence, taken: Taken) -> list[Command]:
-    event = readable(taken.stored)
-    return [
-        ("LREM", keys.inbox(fence.conversation), 1, taken.stored),
-        ("HDEL", fence.key, "begun", "starts", *([_time_field(event)] if event else [])),
-    ]
 
 
 def dispatching(dispatch: Dispatch, now: datetime) -> list[Command]:
@@ -324,38 +266,8 @@ def _own_alias(message_id: str) -> str:
     return keys.alias(f"message:{message_id}")
 
 
-def _time_field(event: Event) -> str:
+def time_field(event: Event) -> str:
     return f"at:{event.id}"
-
-
-async def _sort(fence: Fence) -> None:
-    """Put the inbox in the order in which things happened, unless an event has just come in."""
-    inbox = keys.inbox(fence.conversation)
-    _, stored, fields = await fence.write(
-        ("HDEL", fence.key, "begun", "starts"), ("LRANGE", inbox, 0, -1), ("HGETALL", fence.key)
-    )
-    known = dict(zip(fields[::2], fields[1::2], strict=True))
-    happened_at, at = {}, 0.0
-    for raw in stored:
-        if event := readable(raw):  # one with no time of its own stays behind the one before it
-            at = float(known.get(_time_field(event).encode(), at))
-        # A timer must not overtake an answer that came in time.
-        happened_at[raw] = inf if isinstance(event, Tick) else at
-    in_order = sorted(stored, key=happened_at.__getitem__)
-    pushes: list[Command] = [("RPUSH", inbox, raw) for raw in in_order]
-    await fence.write_if(
-        ("LLEN", inbox), len(stored), ("DEL", inbox), *pushes, ("HDEL", fence.key, "unsorted")
-    )
-
-
-def _earliest(stored: list[bytes]) -> bytes:
-    """A retried delivery can arrive after a later message, so messages go by their own times."""
-    if len(stored) == 1:
-        return stored[0]
-    events = zip(stored, map(readable, stored), strict=True)
-    run = takewhile(lambda pair: isinstance(pair[1], MessageReceived), events)
-    times = {raw: event.sent_at for raw, event in run if isinstance(event, MessageReceived)}
-    return min(times, key=times.__getitem__, default=stored[0])
 
 
 def readable(stored: bytes | str) -> Event | None:

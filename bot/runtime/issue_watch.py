@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from datetime import timedelta
 from uuid import uuid4
 
-import structlog
 from redis.asyncio import Redis
 
 from baton import keys
@@ -17,8 +16,6 @@ from bot.runtime.problems import Problems
 from handover.model.events import IssueChanged
 from handover.storage.issues import watched
 from tools.trackers.tracker import Tracker
-
-log = structlog.get_logger()
 
 
 @dataclass(frozen=True)

@@ -15,10 +15,11 @@ from baton.errors import FenceLost, Unavailable
 from baton.wording import Wording
 from bot.runtime import metrics, unreadable
 from bot.runtime.feed import FedTrace, feeding_changes
-from bot.runtime.inbox import Inbox, Pending, Taken, dispatching, finishing, naming, readable
+from bot.runtime.inbox import Inbox, dispatching, naming, readable
 from bot.runtime.journal import log_committed
 from bot.runtime.outbox.platform import Misconfigured, alias
 from bot.runtime.outbox.sending import Held, Outbox
+from bot.runtime.pending import Pending, Taken, finishing, take
 from bot.runtime.problems import Problems
 from bot.runtime.retention import erase
 from bot.runtime.task_queue import next_epoch
@@ -59,7 +60,9 @@ class _Backlog:
     outbox: Outbox
 
     async def queued(self) -> list[Event]:
-        return await self.inbox.queued(self.conversation, self.in_hand)
+        return await self.inbox.queued(
+            self.conversation, self.in_hand.stored if self.in_hand else None
+        )
 
     async def shown_at(self, name: str) -> datetime | None:
         return await self.outbox.shown_at(self.conversation, name)
@@ -98,7 +101,7 @@ class InboxProcessor:
                     return None
                 pending = await Pending.after(fence)
                 continue
-            taken = await self.inbox.take(fence, pending)
+            taken = await take(fence, pending)
             cause = self.is_watched(id) and readable(taken.stored)
             trace = FedTrace(fence, cause) if cause else NodeTrace()
             began = perf_counter()

@@ -20,7 +20,6 @@ OLDEST_SERVER = 7
 TIMEOUT_SECONDS = 10
 # Docket keeps two connections of its own, to listen for orders to pause or cancel a task.
 DOCKET_CONNECTIONS = 2
-# Those two, one on which a worker waits for tasks, and one for every other command.
 MOST_CONNECTIONS = 200
 ACL = "~* &* +@all -@dangerous +info"
 ENCODE = "In a password, write @ : / ? # [ ] % as %40 %3A %2F %3F %23 %5B %5D %25."
