@@ -44,7 +44,7 @@ def arguments() -> argparse.Namespace:
     add("--release", default=LAST_RELEASE, help="the commit to upgrade from")
     add("--conversations", type=int, default=2 * FEWEST, help=f"at least {FEWEST}")
     add("--seed", type=int, default=random.randrange(10**6), help="fixes the scripts")
-    add("--rolling", action="store_true", help="let both versions serve together for a while")
+    add("--with-a-gap", action="store_true", help="stop the old listener before any new one starts")
     add("--wipe", choices=STORED, help="delete these at the switch, to see the run fail")
     add("--keep", action="store_true", help="keep the logs of a clean run too")
     given = parser.parse_args()
@@ -55,7 +55,7 @@ def arguments() -> argparse.Namespace:
 
 def plan_for(conversations: int, seed: int) -> Plan:
     """Timers must outlast the filling and the switch, which take longer in a larger run."""
-    length = 60 + conversations // 3
+    length = 80 + conversations // 4
     timers = Timers(deadline=length, quiet_owner=length, nudge=length, confirmation=1.5 * length)
     return Plan(conversations, seed, workers=2, faults=(), patience=2 * length, timers=timers)
 
@@ -71,7 +71,7 @@ async def upgrade(plan: Plan, given: argparse.Namespace, folder: Path) -> Outcom
     with tempfile.TemporaryDirectory(prefix="baton-release-") as place:
         say(f"Installing {given.release}")
         release = export(given.release, Path(place))
-        return await run(plan, release, Choices(given.rolling, given.wipe), folder, say)
+        return await run(plan, release, Choices(given.with_a_gap, given.wipe), folder, say)
 
 
 def report(plan: Plan, outcome: Outcome) -> bool:

@@ -24,13 +24,15 @@ from bot.lab.chaos.run import Runner, RunProgress, RunResult
 from bot.lab.chaos.timing import until
 
 BEGUN_AT_ONCE = 12
-# In seconds: how long the release works in trouble, and how long `midway` lasts.
-IN_TROUBLE, LISTENER_ALONE, SIDE_BY_SIDE = 2, 3, 20
+FINISHES_WITHIN = 45  # seconds, once the last story has ended
+WRITES_WITHIN = 30  # seconds, which is more than a killed worker's lease
+# In seconds: how long the release works on after the kill, and then only listens.
+IN_TROUBLE, LISTENER_ALONE = 1, 3
 
 
 @dataclass(frozen=True)
 class Choices:
-    rolling: bool = False
+    with_a_gap: bool = False
     wipe: str | None = None
 
 
@@ -80,7 +82,7 @@ class Upgrade:
         self._moments: defaultdict[Moment | None, asyncio.Event] = defaultdict(asyncio.Event)
         self._on_their_way: set[int] = set()  # conversations that have yet to reach their wait
         self._crossed: dict[str, int] = {}
-        self._old_until = self._new_alone = 0.0
+        self._switched_at = 0.0
 
     async def run(self) -> Outcome:
         began, deployment, old = time.monotonic(), self._deployment, self._old
@@ -92,13 +94,14 @@ class Upgrade:
             await self._install()
             async with asyncio.TaskGroup() as people:
                 await self._fill(people)
-                await (self._roll(people) if self._choices.rolling else self._replace(people))
+                await self._switch(people)
                 self._say("People go on, and timers run out")
                 await self._reach("afterwards", people)
             self._say("Letting Baton finish")
-            records, findings = await self._runner.judge_when_quiet()
+            last = replace(self._runner, plan=replace(self._plan, patience=FINISHES_WITHIN))
+            records, findings = await last.judge_when_quiet()
             balancing.cancel()
-        self._crossed |= waiting.count_taken_up(records, self._old_until, self._new_alone)
+        self._crossed |= waiting.count_taken_up(records, self._switched_at)
         took = time.monotonic() - began
         return Outcome(RunResult(records, findings, self._trouble.injected, took), self._crossed)
 
@@ -122,48 +125,35 @@ class Upgrade:
             self._plan.patience,
         )
 
-    async def _replace(self, people: asyncio.TaskGroup) -> None:
-        """Workers stop first, so that the release's listener fills the inboxes."""
-        deployment, new = self._deployment, self._new
-        await self._stop_old_workers(people)
-        await self._reach("midway", people)
-        await asyncio.sleep(LISTENER_ALONE)
-        await self._stop_old_listener()
-        self._old_until = self._new_alone
-        await deployment.start(new.listener, *new.workers)
-
-    async def _roll(self, people: asyncio.TaskGroup) -> None:
-        """For a while, a listener and a worker of each version serve together."""
-        deployment, new = self._deployment, self._new
-        self._say("Replacing one worker, and adding a new listener")
-        await deployment.stop(self._old.workers[0])
-        self._old_until = time.time()
-        await deployment.start(new.listener, new.workers[0])
-        await self._reach("midway", people)
-        await asyncio.sleep(SIDE_BY_SIDE)
-        await self._stop_old_workers(people)
-        await self._stop_old_listener()
-        await deployment.start(*new.workers[1:])
-
-    async def _stop_old_workers(self, people: asyncio.TaskGroup) -> None:
+    async def _switch(self, people: asyncio.TaskGroup) -> None:
+        """In the order that CHANGELOG.md gives."""
+        deployment, old, new = self._deployment, self._old, self._new
         self._say("Killing one old worker as it pays, and stopping the others")
         self._trouble.is_on = True
         await self._reach("last minute", people)
-        await until(lambda: self._trouble.killed is not None, SIDE_BY_SIDE)
+        await until(self._trouble.has_hit_writes, WRITES_WITHIN)
         await asyncio.sleep(IN_TROUBLE)
-        await self._deployment.stop(*self._old.workers)
+        await deployment.stop(*old.workers)
+        self._switched_at = time.time()
+        await self._reach("midway", people)
+        await asyncio.sleep(LISTENER_ALONE)
+        if self._choices.with_a_gap:
+            await deployment.stop(old.listener)
+        await self._take_stock()
+        self._say("Replacing the listener, and starting the new workers")
+        if self._choices.with_a_gap:
+            await deployment.start(new.listener, *new.workers)
+        else:
+            await deployment.start(new.listener)
+            await deployment.stop(old.listener)
+            await deployment.start(*new.workers)
 
-    async def _stop_old_listener(self) -> None:
-        await self._deployment.stop(self._old.listener)
-        self._new_alone = time.time()
+    async def _take_stock(self) -> None:
         async with Redis.from_url(redis_address(self._folder)) as redis:
             self._crossed = await waiting.count_waiting(self._runner.contexts, redis)
-            self._crossed["Writes made as their worker was killed"] = int(
-                bool(self._trouble.killed)
-            )
+            self._crossed["Workers killed as they paid"] = int(self._trouble.has_killed)
             if self._choices.wipe:
                 await waiting.wipe(redis, self._choices.wipe)
-        self._say("The release has ended. Starting this checkout")
 
     async def _reach(self, moment: Moment | None, people: asyncio.TaskGroup) -> None:
         self._moments[moment].set()

@@ -18,13 +18,16 @@ class Trouble:
     def __init__(self, env: Environment, workers: Sequence[Process]) -> None:
         """It touches only the calls of these workers, and only once `is_on`."""
         self.is_on = False
-        self.killed: Process | None = None
+        self.has_killed = self._has_lost_a_reply = False
         self.injected: list[tuple[float, str, str]] = []
         self._downtimes = env.downtimes
         self._workers = {worker.name: worker for worker in workers}
         self._for_posts: Iterator[Fault] = cycle([ServerError(), LostReply(), RateLimited()])
         self._for_writes: Iterator[Fault] = cycle([ServerError(504), LostReply()])
         env.intercept_with(self._at_a_call, self._at_a_call)
+
+    def has_hit_writes(self) -> bool:
+        return self.has_killed and self._has_lost_a_reply
 
     async def _at_a_call(self, call: str, params: Json) -> Fault | None:
         worker = self._workers.get(CALLER.get())
@@ -34,9 +37,10 @@ class Trouble:
             return self._noted(next(self._for_posts), worker, call)
         if call not in SHOP_WRITES:
             return None
-        if self.killed:
+        if self.has_killed:
+            self._has_lost_a_reply |= worker.is_up
             return self._noted(next(self._for_writes), worker, call)
-        self.killed = worker
+        self.has_killed = True
         worker.end(down_for=inf)
         self._downtimes.append(Downtime(worker.name, time.time(), inf))
         self.injected.append((time.time(), "SIGKILL", f"{worker.name} at {call}"))

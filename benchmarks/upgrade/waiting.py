@@ -92,16 +92,16 @@ async def wipe(redis: Redis, kind: str) -> None:
         await redis.delete(key)
 
 
-def count_taken_up(records: Records, old_until: float, new_alone: float) -> dict[str, int]:
-    """What the release began before `old_until`, and was gone on with after `new_alone`."""
+def count_taken_up(records: Records, switched_at: float) -> dict[str, int]:
+    """What the release began, and was gone on with after its last worker had ended."""
     presses = sum(
-        action.on.at < old_until and new_alone < action.at
+        action.on.at < switched_at < action.at
         for case in records.cases
         for action in case.actions
         if action.on and action.verb != "message" and not action.by_api
     )
     fired = sum(
-        new_alone < post.at and not any(old_until < a.at < post.at for a in case.actions)
+        switched_at < post.at and not any(switched_at < a.at < post.at for a in case.actions)
         for case in records.cases
         for post in _timed(case)
     )
