@@ -8,6 +8,7 @@ FORMAT = f"{PREFIX}:format"
 SAVER = f"{PREFIX}:saver"
 DOCKET = f"{PREFIX}:docket"  # the prefix of the keys that Docket names
 OLD_WAKE_UPS = f"{PREFIX}:wake-ups"  # only ever deleted: `WORK` has all that it held
+OLD_WORKERS = f"{PREFIX}:workers"  # only ever read: format 1's heartbeats, which lapse in 10 s
 WORK = f"{PREFIX}:work"
 TIMERS = f"{PREFIX}:timers"
 INBOXES = f"{PREFIX}:inboxes"

@@ -10,6 +10,7 @@ from redis.asyncio import BlockingConnectionPool, ConnectionPool, Redis
 from redis.asyncio.retry import Retry
 from redis.backoff import NoBackoff
 from redis.exceptions import AuthenticationError, NoPermissionError, RedisError
+from tenacity import AsyncRetrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from baton import keys
 from baton.errors import SetupError
@@ -27,6 +28,12 @@ ENCODE = "In a password, write @ : / ? # [ ] % as %40 %3A %2F %3F %23 %5B %5D %2
 # a listener, a worker, their successors during a restart, and a command.
 PROCESSES = 5
 _FULL = "Set BATON_REDIS_CONNECTIONS to the server's limit, divided by Baton's processes"
+# A worker that was killed still looks alive until its heartbeat lapses.
+OLD_WORKERS_END_WITHIN = 12
+STOP_OLD_WORKERS = (
+    "Workers of the previous release are running on this Redis, and cannot read all that this one "
+    "writes. Stop them all before you start this version. CHANGELOG.md has the steps."
+)
 _RAISE_FORMAT = """
 local stored = tonumber(redis.call('GET', KEYS[1])) or 0
 if stored < tonumber(ARGV[1]) then redis.call('SET', KEYS[1], ARGV[1]) end
@@ -117,8 +124,22 @@ async def _check_server(redis: Redis, info: Mapping[str, Any]) -> None:
     if info.get("role") == "slave" or "sentinel_masters" in info:
         raise SetupError("REDIS_URL is a replica or a Sentinel. Give the primary's address.")
     await check_rights(redis)
+    await _outlast_old_workers(redis)
     if await redis.eval(_RAISE_FORMAT, 1, keys.FORMAT, FORMAT) > FORMAT:
         raise SetupError("This Redis was written by a newer Baton. Upgrade this one to match.")
+
+
+async def _outlast_old_workers(redis: Redis) -> None:
+    """Before the format is raised, so that after a refusal they can still be restarted."""
+    async for attempt in AsyncRetrying(
+        wait=wait_fixed(0.2),
+        stop=stop_after_delay(OLD_WORKERS_END_WITHIN),
+        reraise=True,
+        retry=retry_if_exception_type(SetupError),
+    ):
+        with attempt:
+            if await redis.exists(keys.OLD_WORKERS):
+                raise SetupError(STOP_OLD_WORKERS)
 
 
 async def check_rights(redis: Redis) -> None:

@@ -15,7 +15,13 @@ from baton import keys
 from bot.config.baton_toml import Config
 from bot.config.findings import Finding, Findings, failure, ok, skipped, warning
 from bot.config.settings import Settings
-from bot.runtime.store.connection import OLDEST_SERVER, check_rights, explained, pool_for
+from bot.runtime.store.connection import (
+    OLDEST_SERVER,
+    STOP_OLD_WORKERS,
+    check_rights,
+    explained,
+    pool_for,
+)
 from bot.runtime.store.private_server import ADDRESS, server_program
 from graph.checkpoints.choice import default_saver, has_search_modules, holds_search_checkpoints
 from handover.model.ticket import FORMAT
@@ -50,6 +56,8 @@ async def check_redis(settings: Settings, config: Config) -> Findings:
             yield _eviction(info, risk)
             if is_newer := int(await redis.get(keys.FORMAT) or FORMAT) > FORMAT:
                 yield failure("A newer Baton has written to this Redis. Upgrade this one to match.")
+            if await redis.exists(keys.OLD_WORKERS):
+                yield warning(STOP_OLD_WORKERS)
             yield await _saver(redis, settings, is_newer=is_newer)
     except (RedisError, OSError) as error:
         if url:

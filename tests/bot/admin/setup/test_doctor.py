@@ -204,6 +204,11 @@ async def test_a_redis_that_may_forget_fails_just_where_the_start_would(doctor):
         check(accepted, "warning", *risks)
 
 
+async def test_workers_of_the_previous_release_are_warned_of(doctor, redis):
+    await redis.zadd("baton:workers", {"one": 1})
+    check(await doctor(), "warning", "Stop them all before you start this version")
+
+
 async def test_what_a_redis_records_is_held_against_what_it_has(doctor, redis):
     await redis.mset({keys.SAVER: "search", keys.FORMAT: 999})
     check(await doctor(), "FAILED", "A newer Baton", "needs the JSON and Search modules")
