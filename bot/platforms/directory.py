@@ -102,14 +102,16 @@ class CombinedDirectory:
         A `fresh` question may permit something, so the platform itself must answer that one.
         """
         directory = self.directories[channel.platform]
-        needs_reading = fresh and channel.channel not in self._rosters
-        if needs_reading or channel.platform not in self._down:
+        if fresh and channel.channel not in self._rosters:
+            # A whole roster takes a call for each member, and any one of them may fail.
+            id = await directory.person_named(person.email or "")
+            account = await directory.person(id, fresh=True) if id else None
+            return account is not None and channel.channel in account.staff_channels
+        if channel.platform not in self._down:
             try:
                 self._rosters[channel.channel] = await self._roster(directory, channel.channel)
             except (Unavailable, Misconfigured):
                 self._down[channel.platform] = True
-                if needs_reading:
-                    raise
         for member in self._rosters.get(channel.channel, ()):
             if person.has_address(member.email):
                 if channel.platform in self._down and not fresh:

@@ -203,3 +203,26 @@ async def test_a_guest_is_not_staff_on_another_platform_while_slack_is_away():
     for slack.is_away in (False, True):
         assert (await accounts.person("teams:sam")).is_staff
         assert not (await accounts.person("teams:guest")).is_staff
+
+
+@pytest.mark.parametrize(("name", "is_staff"), [("sam", True), ("ana", False), ("nobody", False)])
+async def test_a_press_on_another_platform_does_not_wait_for_every_profile_of_the_staff(
+    name, is_staff
+):
+    class Platform:
+        async def person(self, person_id, fresh=False):
+            if person_id == "slack:unreadable":
+                raise Unavailable("503")
+            channels = frozenset([STAFF] if person_id == "slack:sam" else [])
+            email = f"{person_id.partition(':')[2]}@example.com"
+            return Person(id=person_id, name="", email=email, is_ours=True, staff_channels=channels)
+
+        async def person_named(self, email):
+            return None if "nobody" in email else f"slack:{email.partition('@')[0]}"
+
+        async def members(self, channel):
+            return ["slack:unreadable", "slack:sam"]
+
+    staff_channels = [Place(platform="slack", channel=STAFF)]
+    accounts = CombinedDirectory({"slack": Platform(), "teams": Platform()}, staff_channels)
+    assert (await accounts.person(f"teams:{name}", fresh=True)).is_staff == is_staff
