@@ -51,6 +51,13 @@ def chaos(
     platform: Annotated[
         list[str] | None, typer.Option(help="Play only on slack, teams or api. Repeatable.")
     ] = None,
+    slack_over: Annotated[
+        Literal["socket", "http"], typer.Option(help="How Slack delivers.")
+    ] = "socket",
+    shop: Annotated[
+        Literal["api", "shopify", "stripe"], typer.Option(help="Whose API the shop has.")
+    ] = "api",
+    llm: Annotated[bool, typer.Option("--llm", help="Read and write with a scripted LLM.")] = False,
     story: Annotated[list[str] | None, typer.Option(help="Play only this. Repeatable.")] = None,
     fault: Annotated[list[str] | None, typer.Option(help="Inject only this. Repeatable.")] = None,
     patience: Annotated[int, typer.Option(min=1, help="Seconds before a wait is stuck.")] = 120,
@@ -58,6 +65,7 @@ def chaos(
 ) -> None:
     """Kill, pause and mislead a Baton of its own, and check that every promise holds."""
     from bot.lab.chaos.command import run_chaos
+    from bot.lab.chaos.connections import Connections
     from bot.lab.chaos.faults import FAULTS
     from bot.lab.chaos.plan import Plan, chosen, installed
     from bot.lab.chaos.records import PLATFORMS
@@ -74,6 +82,7 @@ def chaos(
             checkpointer=checkpointer,
             redis_modules=redis_module or (),
             platforms=chosen("platform", platform or installed(), {p: p for p in PLATFORMS}),
+            connections=Connections(slack_over == "socket", shop, llm),
             stories=chosen("story", story or (), STORIES),
             faults=chosen("fault", fault or (), {known.name: known for known in FAULTS}),
         )

@@ -16,6 +16,7 @@ from bot.lab.chaos.reading import EXPIRED, closed_by_baton, is_handover, is_to_a
 from bot.lab.chaos.records import Card, Conversation, InitialOrder, PlatformName, Post, UserAction
 from bot.lab.chaos.timing import LOOK_EVERY, Timers
 from bot.lab.sandbox import Member
+from bot.lab.sandbox.shop import ShopWrite
 
 T = TypeVar("T")
 TRY_AGAIN_AFTER = 0.7
@@ -58,24 +59,33 @@ class StoryContext:
 
     def order(self, status: str = "delivered", total: int = 180, *, slow: bool = False) -> str:
         """Give the customer an order. A slow one's receipts are pending until they are settled."""
-        id = str(100_000 + 10 * self.case.number + len(self.case.orders))
+        id = self.env.front.order_id(100_000 + 10 * self.case.number + len(self.case.orders))
+        if self.env.front.only_refunds:
+            status = "delivered"  # as Baton reads a payment
         self.case.orders[id] = InitialOrder(id, status, Decimal(total))
         self.env.shop.add_order(id, self.customer.email, status, f"{total}.00")
         if slow:
             self.env.shop.slow_orders.add(id)
         return id
 
+    @property
+    def writes(self) -> list[ShopWrite]:
+        own = (write for order in self.case.orders for write in self.env.shop.writes_on[order])
+        return sorted(own, key=lambda write: write.time)
+
     def settle(self, status: str) -> None:
-        for write in self.env.shop.writes:
-            if write.order in self.case.orders and write.status == "pending":
+        for write in self.writes:
+            if write.status == "pending":
                 self.env.shop.settle(write, status)
 
-    def open_thread(self, *, in_public: bool) -> None:
+    def open_thread(self, *, in_public: bool | None) -> None:
+        """With None, either in a channel or in direct messages."""
         if self.env.api and self.case.platform == "api":
             self.threads.append(self.env.api.ticket(self.customer))
             return
         chat = self.env.chats[self.case.platform]
-        places = [*chat.support, *([] if in_public else [chat.observer.app.dm(self.customer.id)])]
+        direct = [] if in_public else [chat.observer.app.dm(self.customer.id)]
+        places = [*(() if in_public is False else chat.support), *direct]
         # In one channel, a second top-level message would join the ticket of the first.
         used = [thread.channel for thread in self.threads if isinstance(thread, ChatThread)]
         unused = [place for place in places if place not in used]

@@ -10,45 +10,57 @@ from fastapi import APIRouter, Depends
 from baton.errors import SetupError
 from bot.app.web import http_app, listen, serving
 from bot.lab.chaos.callers import note_caller
+from bot.lab.chaos.connections import Connections
+from bot.lab.chaos.model import ScriptedModel
 from bot.lab.chaos.platforms.api import ApiDriver
 from bot.lab.chaos.platforms.chat import ChatDriver
 from bot.lab.chaos.platforms.driver import Driver
 from bot.lab.chaos.platforms.slack import SlackDriver
 from bot.lab.chaos.records import Card, Downtime, PlatformName, Post
-from bot.lab.chaos.voucher import Chain
+from bot.lab.chaos.roles import FINANCE, LEAD
+from bot.lab.chaos.shops import FRONTS
+from bot.lab.chaos.voucher import SHOP_VARIABLE, TOKEN_VARIABLE, Chain
 from bot.lab.sandbox import Member
 from bot.lab.sandbox.faults import Intercept
 from bot.lab.sandbox.receiver import WebhookReceiver
 from bot.lab.sandbox.shop import ShopSandbox
 from bot.lab.sandbox.trackers import GitHubSandbox
 
-TEAM = ("Sam", "Priya", "Noor")
-LEAD = Member("ULEAD", "Lee Okafor", "lead@example.org")  # to whom a missed deadline is escalated
+TEAM = ("sam", "priya", "noor")
 
 
 class Environment:
     def __init__(
-        self, customers: int, teams: int, platforms: Sequence[PlatformName], chained: Iterable[int]
+        self,
+        customers: int,
+        teams: int,
+        platforms: Sequence[PlatformName],
+        chained: Iterable[int],
+        connections: Connections,
     ) -> None:
         """Staff have an account on each chat. The first has the main staff channel.
 
         `chained` gives the positions of the customers who have approvers of their own.
         """
-        self.customers = [_member("Customer", number) for number in range(1, customers + 1)]
+        self.customers = [_customer(number) for number in range(1, customers + 1)]
         self.approvers = {self.customers[n].id: _approvers(self.customers[n]) for n in chained}
         others = [*self.customers, *(m for own in self.approvers.values() for m in own.values())]
-        rota = [[_member(name, number + 1) for name in TEAM] for number in range(teams)]
+        rota = [[_colleague(f"{name}{number + 1}") for name in TEAM] for number in range(teams)]
         # A team has one conversation at a time, so that what it is told privately is about that.
         self.free_teams: asyncio.Queue[list[Member]] = asyncio.Queue()
         for team in rota:
             self.free_teams.put_nowait(team)
-        staff = [LEAD, *(member for team in rota for member in team)]
+        staff = [LEAD, *FINANCE, *(member for team in rota for member in team)]
         self.downtimes: list[Downtime] = []
         self.shop, self.tracker, self.receiver = ShopSandbox(), GitHubSandbox(), WebhookReceiver()
+        self.front = FRONTS[connections.shop](self.shop)
+        self.model = ScriptedModel() if connections.llm else None
+        self.slack: SlackDriver | None = None
         self.api = ApiDriver() if "api" in platforms else None
         self.chats: dict[PlatformName, ChatDriver] = {}
         if "slack" in platforms:
-            self.chats["slack"] = SlackDriver(others, staff)
+            self.slack = SlackDriver(others, staff, socket_mode=connections.socket_mode)
+            self.chats["slack"] = self.slack
         if "teams" in platforms:
             from bot.lab.chaos.platforms.teams import TeamsDriver  # an extra
 
@@ -61,8 +73,9 @@ class Environment:
     @asynccontextmanager
     async def open(self) -> AsyncIterator[None]:
         shop = APIRouter(prefix="/{caller}", dependencies=[Depends(note_caller)])
-        for system in (self.shop, self.tracker, self.receiver):
-            shop.include_router(system.router)
+        for system in (self.shop, self.front, self.tracker, self.receiver, self.model):
+            if system:
+                shop.include_router(system.router)
         routes = APIRouter()
         async with AsyncExitStack() as stack:
             listener = stack.enter_context(listen("127.0.0.1", 0))
@@ -86,8 +99,10 @@ class Environment:
             **(self.api.settings() if self.api else {}),
             "BATON_SUPPORT_CHANNELS": ",".join(id for chat in chats for id in chat.support),
             "BATON_STAFF_CHANNEL": chats[0].staff,
-            "BATON_ORDERS": f"{self._address}/{process}/shop",
-            "BATON_ORDERS_TOKEN": self.shop.token,
+            **self.front.settings(f"{self._address}/{process}"),
+            **(self.model.settings(f"{self._address}/{process}") if self.model else {}),
+            SHOP_VARIABLE: f"{self._address}/{process}/shop",
+            TOKEN_VARIABLE: self.shop.token,
             **self.tracker.environment,
             "GITHUB_API_URL": f"{self._address}/{process}/github",
             "BATON_WEBHOOK_URL": f"{self._address}/{process}/webhooks",
@@ -110,6 +125,8 @@ class Environment:
     def intercept_with(self, at_the_shop: Intercept, at_a_platform: Intercept) -> None:
         self.shop.intercept = at_the_shop
         self.tracker.intercept = self.receiver.intercept = at_a_platform
+        if self.model:
+            self.model.intercept = at_a_platform
         for chat in self.chats.values():
             chat.intercept_with(at_a_platform)
         if self.api:
@@ -151,9 +168,13 @@ class Environment:
         ]
 
 
-def _member(name: str, number: int) -> Member:
-    handle = f"{name}{number}"
-    return Member(f"U{handle.upper()}", f"{name} {number}", f"{handle.lower()}@example.com")
+def _customer(number: int) -> Member:
+    return Member(f"UCUSTOMER{number}", f"Customer {number}", f"customer{number}@example.com")
+
+
+def _colleague(name: str) -> Member:
+    """The API names them by the first part of their address, so the chats do too."""
+    return Member(f"U{name.upper()}", name, f"{name}@example.org")
 
 
 def _approvers(customer: Member) -> dict[str, Member]:

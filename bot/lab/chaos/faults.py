@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from bot.lab.chaos.connections import Connections
+from bot.lab.chaos.model import CutOff, Lies
 from bot.lab.chaos.records import PlatformName
-from bot.lab.chaos.timing import SHOP_TIMEOUT
+from bot.lab.chaos.timing import MODEL_TIMEOUT, SHOP_TIMEOUT
 from bot.lab.sandbox import ApiError, Delay, Fault, LostReply, RateLimited, ServerError
 from bot.lab.sandbox.shop import FinishesLate
 from bot.runtime.outbox.sending import SEND_TIMEOUT
@@ -14,17 +16,21 @@ SHOP_WRITES = ("refund", "cancel", "address", "voucher")
 FILING = ("file",)
 SLACK_READS = (
     *("users.info", "conversations.members", "conversations.replies", "conversations.history"),
-    "chat.getPermalink",
+    *("chat.getPermalink", "users.lookupByEmail"),
 )
 SLACK_POSTS = ("chat.postMessage",)
 SLACK_WRITES = (*SLACK_POSTS, "chat.update", "chat.postEphemeral")
 SLACK_CALLS = SLACK_READS + SLACK_WRITES
+FILE_POSTS = ("files.completeUploadExternal",)
+FILE_CALLS = ("files.info", "url_private", "files.getUploadURLExternal", "upload_url", *FILE_POSTS)
+SOCKET_CALLS = ("apps.connections.open",)
+MODEL_CALLS = ("read", "draft", "summarise")
 TEAMS_POSTS = ("send",)
 TEAMS_WRITES = (*TEAMS_POSTS, "update")
 TEAMS_CALLS = (*TEAMS_WRITES, "member", "members")
 API_POSTS = ("api",)  # these come to Baton, and meet their fault once it has answered
 _CALLS: dict[PlatformName, tuple[str, ...]] = {
-    "slack": SLACK_CALLS,
+    "slack": (*SLACK_CALLS, *FILE_CALLS, *SOCKET_CALLS),
     "teams": TEAMS_CALLS,
     "api": API_POSTS,
 }
@@ -32,10 +38,10 @@ _CALLS: dict[PlatformName, tuple[str, ...]] = {
 
 @dataclass(frozen=True)
 class ScheduledFault:
-    """Affects a process, or the whole shop. Each happens once in a round, in a random order."""
+    """Affects a process, a socket or a service. Each happens once in a round, in a random order."""
 
     name: str
-    target: Literal["worker", "listener", "redis", "shop"]
+    target: Literal["worker", "listener", "redis", "socket", "shop", "model"]
     effect: Literal["kill", "stop", "pause", "break"]
     seconds: tuple[float, float] = (0.3, 0.3)  # the least and the most that it lasts
     # It waits for one of these calls to arrive, and hits the process at its other end.
@@ -121,6 +127,21 @@ FAULTS: tuple[AnyFault, ...] = (
     EventFault("slack-event-delayed", "delay", 0.10, "slack"),
     # It affects only a message that is not acknowledged at the first try.
     EventFault("slack-event-undelivered", "give_up", 0.7, "slack"),
+    ScheduledFault("slack-socket-cut", "socket", "kill"),
+    ScheduledFault("slack-socket-refreshed", "socket", "stop"),
+    CallFault("slack-socket-refused", SOCKET_CALLS, 0.15, ServerError()),
+    ScheduledFault("worker-killed-at-slack-file", "worker", "kill", aimed_at=FILE_POSTS, every=3),
+    CallFault("slack-file-reply-lost", FILE_CALLS, 0.04, LostReply()),
+    CallFault("slack-file-503", FILE_CALLS, 0.04, ServerError()),
+    ScheduledFault("worker-killed-at-model-call", "worker", "kill", aimed_at=MODEL_CALLS),
+    ScheduledFault("model-down", "model", "break", (2.0, 8.0), every=2),
+    CallFault("model-slow", MODEL_CALLS, 0.15, Delay(before=1.0)),
+    CallFault("model-late", MODEL_CALLS, 0.02, Delay(before=MODEL_TIMEOUT + 0.5)),
+    CallFault("model-reply-lost", MODEL_CALLS, 0.02, LostReply()),
+    CallFault("model-500", MODEL_CALLS, 0.02, ServerError(500)),
+    CallFault("model-429", MODEL_CALLS, 0.02, RateLimited()),
+    CallFault("model-cut-off", MODEL_CALLS, 0.02, CutOff()),
+    CallFault("model-lies", ("draft",), 0.15, Lies()),
     CallFault("teams-reply-lost", TEAMS_CALLS, 0.02, LostReply()),
     CallFault("teams-slow", TEAMS_CALLS, 0.02, Delay(before=0.6, after=0.6)),
     CallFault("teams-reply-late", TEAMS_WRITES, 0.003, Delay(after=CHAT_LATE)),
@@ -142,5 +163,16 @@ def platform_of(fault: AnyFault) -> PlatformName | None:
     """The platform that a run must include for this fault to happen."""
     if isinstance(fault, EventFault):
         return fault.platform
-    calls = set(fault.aimed_at if isinstance(fault, ScheduledFault) else fault.calls)
-    return next((platform for platform, own in _CALLS.items() if calls & set(own)), None)
+    return next((name for name, own in _CALLS.items() if _calls(fault) & set(own)), None)
+
+
+def can_happen(fault: AnyFault, connections: Connections) -> bool:
+    if _calls(fault) & set(SOCKET_CALLS):
+        return connections.socket_mode
+    return connections.llm or not _calls(fault) & set(MODEL_CALLS)
+
+
+def _calls(fault: AnyFault) -> set[str]:
+    if isinstance(fault, ScheduledFault):
+        return {*{"socket": SOCKET_CALLS, "model": MODEL_CALLS}.get(fault.target, fault.aimed_at)}
+    return set(fault.calls if isinstance(fault, CallFault) else ())

@@ -16,15 +16,25 @@ from redis.asyncio import Redis
 import bot
 from baton.errors import SetupError
 from bot.config.settings import Settings
-from bot.lab.chaos.environment import LEAD, Environment
+from bot.lab.chaos.environment import Environment
 from bot.lab.chaos.plan import Plan
 from bot.lab.chaos.processes import Process
-from bot.lab.chaos.timing import LEASE, SHOP_SETTLES, SHOP_TIMEOUT
+from bot.lab.chaos.roles import FINANCE, GROUP_OVER, LEAD, TWO_OVER
+from bot.lab.chaos.timing import LEASE, MODEL_TIMEOUT, SHOP_SETTLES, SHOP_TIMEOUT
 from bot.runtime.store.private_server import HOW_TO_INSTALL, server_program
 from tools.language.embeddings import Embedder
 
 READY = "Baton is ready"
-USER_SETTING_PREFIXES = ("BATON_", "SLACK_", "TEAMS_", "LLM_", "LANGSMITH_", "LANGCHAIN_")
+USER_SETTING_PREFIXES = (
+    "BATON_",
+    "SLACK_",
+    "TEAMS_",
+    "LLM_",
+    "OPENAI_",
+    "STRIPE_",
+    "LANGSMITH_",
+    "LANGCHAIN_",
+)
 
 
 @dataclass(frozen=True)
@@ -118,6 +128,9 @@ def _baton_toml(plan: Plan) -> str:
         [webhooks]
         timeout_seconds = {SHOP_TIMEOUT}
 
+        [llm]
+        timeout_seconds = {MODEL_TIMEOUT}
+
         [policy]
         daily_cap = {{ USD = {plan.daily_cap} }}
 
@@ -125,12 +138,20 @@ def _baton_toml(plan: Plan) -> str:
         confirmation_hours = {timers.confirmation / 3600}
         nudge_hours = {timers.nudge / 3600}
         close_hours = {timers.close / 3600}
+        offer_minutes = {timers.offer / 60}
 
         [plugins.actions]
         voucher = "bot.lab.chaos.voucher:Voucher"
 
         [approvals]
         approver_hours = {timers.approver / 3600}
+        two_people_over = {{ USD = {TWO_OVER} }}
+
+        [[approvals.groups]]
+        name = "Finance"
+        currency = "USD"
+        over = {GROUP_OVER}
+        members = {json.dumps([member.email for member in FINANCE])}
 
         [deadlines]
         first_response = {{ high = {timers.deadline / 60} }}

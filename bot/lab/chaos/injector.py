@@ -6,7 +6,8 @@ import time
 from random import Random
 
 from bot.lab.chaos.callers import CALLER
-from bot.lab.chaos.faults import AnyFault, CallFault, EventFault, ScheduledFault
+from bot.lab.chaos.environment import Environment
+from bot.lab.chaos.faults import MODEL_CALLS, AnyFault, CallFault, EventFault, ScheduledFault
 from bot.lab.chaos.fleet import Fleet
 from bot.lab.chaos.plan import Plan
 from bot.lab.chaos.processes import Process
@@ -17,18 +18,17 @@ from bot.lab.sandbox.model import Json
 
 
 class FaultInjector:
-    def __init__(self, plan: Plan, fleet: Fleet, downtimes: list[Downtime]) -> None:
-        """It adds to `halts` as it kills and pauses."""
+    def __init__(self, plan: Plan, fleet: Fleet, env: Environment) -> None:
         self.injected: list[tuple[float, str, str]] = []  # when, which fault, and its target
         self.started = 0  # scheduled faults, including those that still wait for their call
         self._plan = plan
         self._fleet = fleet
-        self._downtimes = downtimes
+        self._env = env
         self._faults = plan.faults_in_play
         self._is_running = False
         self._rngs: dict[str, Random] = {}
         self._aimed: dict[ScheduledFault, float] = {}
-        self._shop_down_until = 0.0
+        self._down_until = {"shop": 0.0, "model": 0.0}
 
     async def run(self) -> None:
         """Until cancelled."""
@@ -42,9 +42,13 @@ class FaultInjector:
                 await asyncio.sleep(wait)
                 if fault.aimed_at:
                     self._aimed[fault] = seconds
-                elif fault.target == "shop":
-                    self._shop_down_until = time.time() + seconds
-                    self._note(fault, "shop")
+                elif fault.target in self._down_until:
+                    self._down_until[fault.target] = time.time() + seconds
+                    self._note(fault, fault.target)
+                elif fault.target == "socket" and (slack := self._env.slack):
+                    await until(self._can_store, patience)
+                    await slack.end_sockets(with_notice=fault.effect == "stop")
+                    self._note(fault, "web")
                 elif victim := await self._victim(fault):
                     self._apply(fault, victim, seconds)
                 self.started += 1
@@ -53,11 +57,13 @@ class FaultInjector:
             self._is_running = False
 
     async def at_the_shop(self, call: str, params: Json) -> Fault | None:
-        if self._is_running and time.time() < self._shop_down_until:
+        if self._is_running and time.time() < self._down_until["shop"]:
             return ServerError()
         return self._at_call(call, params.get("order_id") or params.get("key"))
 
     async def at_a_platform(self, call: str, params: Json) -> Fault | None:
+        if self._is_running and call in MODEL_CALLS and time.time() < self._down_until["model"]:
+            return ServerError()
         subject = params.get("thread_ts") or params.get("thread") or params.get("channel")
         return self._at_call(call, subject)
 
@@ -76,8 +82,11 @@ class FaultInjector:
     async def give_up(self, fault: EventFault, message: str) -> None:
         """Return once Baton can store again, and so must find the message by itself."""
         self._note(fault, message)
-        fleet = self._fleet
-        await until(lambda: fleet.listener.is_up and fleet.redis.is_up, self._plan.patience)
+        await until(self._can_store, self._plan.patience)
+
+    def _can_store(self) -> bool:
+        fleet, slack = self._fleet, self._env.slack
+        return fleet.listener.is_up and fleet.redis.is_up and (not slack or slack.is_connected)
 
     def _at_call(self, call: str, subject: object) -> Fault | None:
         if not self._is_running:
@@ -116,7 +125,7 @@ class FaultInjector:
         else:
             process.end(signal.SIGTERM if fault.effect == "stop" else signal.SIGKILL, seconds)
         if fault.effect != "stop":  # which lets it finish what it is doing
-            self._downtimes.append(Downtime(process.name, time.time(), time.time() + seconds))
+            self._env.downtimes.append(Downtime(process.name, time.time(), time.time() + seconds))
         self._note(fault, f"{process.name}{where}, for {seconds:.1f} s")
 
     def _note(self, fault: AnyFault, target: str) -> None:

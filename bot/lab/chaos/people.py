@@ -6,11 +6,12 @@ from collections.abc import Coroutine
 from dataclasses import replace
 
 from bot.lab.chaos.context import TRY_AGAIN_AFTER, GaveUp, StoryContext
+from bot.lab.chaos.platforms.chat import ChatThread
 from bot.lab.chaos.platforms.driver import Driver, Press, PressResult
 from bot.lab.chaos.reading import ASKED_AGAIN, NEWS, fits, times_quoted
 from bot.lab.chaos.records import Card, Expected, Post, UserAction
 from bot.lab.chaos.timing import until
-from bot.lab.sandbox import Member
+from bot.lab.sandbox import Member, Upload
 from handover.staff.resolution import SCORES
 
 
@@ -85,7 +86,7 @@ class ScriptedPerson:
 class Shopper(ScriptedPerson):
     """In one thread, in their direct messages, or in one ticket of the API."""
 
-    def __init__(self, ctx: StoryContext, *, in_public: bool = False) -> None:
+    def __init__(self, ctx: StoryContext, *, in_public: bool | None = None) -> None:
         super().__init__(ctx, ctx.customer, len(ctx.threads))
         ctx.open_thread(in_public=in_public)
 
@@ -94,6 +95,25 @@ class Shopper(ScriptedPerson):
         action = self._action("message", text, on, answer)
         await self._write_in_thread(action)
         return action
+
+    async def send_file(self, text: str, file: Upload, answer: Expected) -> UserAction:
+        action = replace(self._action("message", text, answer=answer), file=file)
+        delivery = await self._chat.write(self.member, text, [file])
+        self.ctx.deliver(self.ctx.case.platform, delivery, self._begin(action))
+        return action
+
+    async def reword(self, asked: Post, text: str, answer: Expected) -> UserAction:
+        """Edit their last message, to which `asked` was the answer."""
+        action = self._action("reword", text, asked, answer)
+        delivery = await self._chat.edit_last(text)
+        self.ctx.deliver(self.ctx.case.platform, delivery, self._begin(action))
+        return action
+
+    @property
+    def _chat(self) -> ChatThread:
+        thread = self.ctx.threads[self.thread]
+        assert isinstance(thread, ChatThread)
+        return thread
 
     async def ask(self, text: str, answer: Expected) -> Post:
         return await self.await_answer(await self.write(text, answer))
@@ -160,8 +180,10 @@ class Colleague(ScriptedPerson):
     async def file(self, card: Card, title: str) -> None:
         await self._write_under(card, f"file {title}", self._action("note", title), to_bot=True)
 
-    async def reply_by_command(self, card: Card, text: str, answer: Expected) -> UserAction:
-        action = self._action("reply_command", text, answer=answer)
+    async def reply_by_command(
+        self, card: Card, text: str, answer: Expected, file: Upload | None = None
+    ) -> UserAction:
+        action = replace(self._action("reply_command", text, answer=answer), file=file)
         await self._write_under(card, f"reply {text}", action, to_bot=True)
         return action
 
@@ -180,7 +202,10 @@ class Colleague(ScriptedPerson):
                 lambda: any(now.notes for now in ctx.cards if now.post.id == card.post.id),
             )
         root = chat.observer.message(card.post).ts
-        _, delivery = await chat.say(self.member, chat.staff, typed, root, to_bot=to_bot)
+        files = [action.file] if action.file else []
+        _, delivery = await chat.say(
+            self.member, chat.staff, typed, root, to_bot=to_bot, files=files
+        )
         ctx.deliver(platform, delivery, self._begin(action))
 
 

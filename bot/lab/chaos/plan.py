@@ -13,9 +13,11 @@ from typing import TypeVar
 
 from baton.errors import SetupError
 from bot.config.settings import how_to_install
-from bot.lab.chaos.faults import FAULTS, AnyFault, ScheduledFault, platform_of
+from bot.lab.chaos.connections import Connections
+from bot.lab.chaos.faults import FAULTS, AnyFault, ScheduledFault, can_happen, platform_of
 from bot.lab.chaos.records import PLATFORMS, PlatformName
-from bot.lab.chaos.stories import IN_A_CHAT, SLOW, WEIGHTS, Story
+from bot.lab.chaos.shops import FRONTS
+from bot.lab.chaos.stories import BEYOND_REFUNDS, IN_A_CHAT, SLOW, WEIGHTS, WITH_FILES, Story
 from bot.lab.chaos.timing import Timers
 
 T = TypeVar("T")
@@ -35,6 +37,7 @@ class Plan:
     checkpointer: str = "core"
     redis_modules: Sequence[Path] = ()
     platforms: Sequence[PlatformName] = field(default_factory=installed)  # the customers'
+    connections: Connections = field(default_factory=Connections)
     stories: Sequence[Story] = tuple(WEIGHTS)
     faults: Sequence[AnyFault] = FAULTS
     between_faults: float = 2  # seconds on average, once what was killed is back
@@ -48,7 +51,10 @@ class Plan:
         if not set(self.platforms) <= set(installed()):
             raise SetupError(NEEDS_THE_EXTRA)
         if not any(map(self._able, self.stories)):
-            raise SetupError("Staff cannot step into a ticket of the API. Add --platform slack.")
+            raise SetupError(
+                "None of these stories can be played. Some need a chat, or a shop that does more "
+                "than refund. Add --platform slack, or choose another --shop."
+            )
 
     @property
     def in_use(self) -> list[PlatformName]:
@@ -57,7 +63,8 @@ class Plan:
 
     @property
     def faults_in_play(self) -> list[AnyFault]:
-        return [fault for fault in self.faults if platform_of(fault) in (None, *self.in_use)]
+        possible = (fault for fault in self.faults if can_happen(fault, self.connections))
+        return [fault for fault in possible if platform_of(fault) in (None, *self.in_use)]
 
     @property
     def daily_cap(self) -> Decimal:
@@ -105,6 +112,10 @@ class Plan:
             yield story, platform
 
     def _able(self, story: Story) -> list[PlatformName]:
+        if story in BEYOND_REFUNDS and FRONTS[self.connections.shop].only_refunds:
+            return []
+        if story in WITH_FILES and "slack" not in self.platforms:
+            return []  # Teams takes no file in a staff channel
         return [name for name in self.platforms if name != "api" or story not in IN_A_CHAT]
 
 

@@ -27,7 +27,8 @@ def _catalogue() -> dict[str, dict[str, str]]:
 
 
 _CATALOGUE = _catalogue()
-_BLANKS = {"amount": r"\$[\d,]+\.\d\d", "order": r"\d+", "ticket": r"T-\d+", "receipt": r"r_\d+"}
+ORDER_ID = r"(?:[A-Z]{4}-)?\d+"  # Stripe's have letters
+_BLANKS = {"amount": r"\$[\d,]+\.\d\d", "order": ORDER_ID, "ticket": r"T-\d+", "receipt": r"[\w-]+"}
 # The shop's name for each write, by the table that words it.
 _WRITES = {
     "refund": "refund",
@@ -54,15 +55,25 @@ HANDED_OVER = _keys("handed_over")
 TO_A_WITHDRAWAL = _keys(
     "outcome", "withdrawn already_withdrawn too_late_done too_late_sent nothing_to_stop"
 )
+TO_AN_EDIT = (*QUESTIONS, *_keys("outcome", "too_late_done too_late_sent edited"))
 FROM_STAFF = _keys("handover", "signature handed_back resolved")
 EXPIRED = "outcome.expired_unconfirmed"
 TIMED = ("idle.nudge", "confirm.reminder", EXPIRED)  # a timer causes these, and no message
 FAREWELLS = ("handover.resolved", "idle.closed", "reply.thanks")
 TOO_LATE = ("reply.stray_yes", "reply.unchanged")  # for a yes or a no to an expired question
 ASKED_AGAIN = "confirm.again"  # for a yes that Baton cannot be sure came after its question
+FILE_LOST = "file.not_passed_on"
 # Facts, which are told whoever has the conversation. Anything else is the bot's own voice.
-NOTICES = (*NEWS, *HOLDING[1:], *HANDED_OVER, *TO_A_WITHDRAWAL, *FROM_STAFF, "idle.nudge")
-ORDER_STATUS = _keys("status", "pending shipped delivered delivered_on cancelled")
+NOTICES = (
+    *NEWS,
+    *HOLDING[1:],
+    *HANDED_OVER,
+    *TO_A_WITHDRAWAL,
+    *FROM_STAFF,
+    "idle.nudge",
+    FILE_LOST,
+)
+ORDER_STATUS = _keys("status", "pending shipped delivered delivered_on cancelled paid")
 REFUND_STATUS = _keys("refund_status")
 # Why a press did not count. A ticket's status answers one that it has overtaken.
 _REFUSALS = (
@@ -72,7 +83,7 @@ _REFUSALS = (
 OTHER = "other"  # such as a passage from a help article
 _KINDS = (
     *(*HOLDING, *NOTICES, *QUESTIONS, "outcome.denied", *ORDER_STATUS, *REFUND_STATUS),
-    *(*TIMED, *FAREWELLS, *TOO_LATE, "rating.sorry", ASKED_AGAIN),
+    *(*TIMED, *FAREWELLS, *TOO_LATE, "rating.sorry", ASKED_AGAIN, "outcome.edited", FILE_LOST),
 )
 URGENT_WORD = "urgently"  # makes a ticket's priority high
 

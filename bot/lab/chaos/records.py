@@ -8,6 +8,7 @@ from decimal import Decimal
 from typing import Literal
 
 from bot.lab.chaos.timing import Timers
+from bot.lab.sandbox import Upload
 from bot.lab.sandbox.model import Json
 from bot.lab.sandbox.shop import ShopWrite
 
@@ -31,6 +32,7 @@ class Post:
     platform: PlatformName = "slack"
     in_doubt: bool = False  # a fault kept Baton from learning where on Teams this question is
     read: float = 0  # when the API first gave it; there, `at` is when its event was taken up
+    files: dict[str, bytes] = field(default_factory=dict, hash=False)  # by name
 
 
 @dataclass(frozen=True)
@@ -61,14 +63,17 @@ class UserAction:
     answer: Expected | None = None
     refused: bool = False  # on the spot, so it may never have reached the ticket
     by_api: bool = False  # a press that was a call to the API
+    for_staff: str = ""  # the words of a request in it that the bot cannot serve
+    file: Upload | None = None
 
     def __str__(self) -> str:
         typed = f" {self.text!r}" if self.text else ""
         return f"{self.by}'s {self.verb}{typed}{' through the API' if self.by_api else ''}"
 
 
-# A customer's message, staff's in the customer's thread, staff's private talk, and `@Baton reply`.
-WRITTEN = ("message", "step_in", "note", "reply_command")
+# A customer's message and their edit of one, staff's message in the customer's thread, staff's
+# private talk, and `@Baton reply`.
+WRITTEN = ("message", "reword", "step_in", "note", "reply_command")
 
 
 @dataclass(frozen=True)

@@ -65,8 +65,8 @@ def print_figures(console: Console, plan: Plan, outcome: RunResult) -> None:
     broken = ", ".join(f"{count:,} {name}" for name, count in outcome.broken.items())
     console.print(
         f"{f'Broken: {broken}' if broken else 'Every promise held'}. {plan.conversations:,} "
-        f"conversations on the {plan.checkpointer} saver in {outcome.seconds:.0f} s, "
-        f"seed {plan.seed}.",
+        f"conversations on the {plan.checkpointer} saver, with {plan.connections}, "
+        f"in {outcome.seconds:.0f} s, seed {plan.seed}.",
         style="bold red" if broken else "bold green",
         soft_wrap=True,
     )
@@ -91,10 +91,15 @@ def _apart(records: Records) -> dict[str, int]:
     cards = [*records.alerts, *(card for case in records.cases for card in case.cards)]
     to_staff = [post for card in cards for post in (card.post, *card.notes)]
     to_staff += [post for case in records.cases for post in (*case.poor_ratings, *case.ephemerals)]
-    copies = Counter(post.platform for post in (*to_customers, *to_staff) for _ in post.again)
+    copies = Counter(
+        "file" if post.files else post.platform
+        for post in (*to_customers, *to_staff)
+        for _ in post.again
+    )
     return {
         "Second copies of a Slack post": copies["slack"],
         "Second copies of a Teams post whose answer was lost": copies["teams"],
+        "Second copies of a file": copies["file"],
         "Teams questions that keep their buttons for that reason": sum(
             len(out_of_reach(case)) for case in records.cases
         ),

@@ -15,6 +15,7 @@ from bot.lab.chaos.injector import FaultInjector
 from bot.lab.chaos.people import Colleague
 from bot.lab.chaos.plan import Plan
 from bot.lab.chaos.records import Conversation, Expected, PlatformName, Records
+from bot.lab.chaos.roles import FINANCE
 from bot.lab.chaos.timing import until
 
 # For how long faults go on after the last conversation has begun, at most.
@@ -47,9 +48,11 @@ async def run(plan: Plan, folder: Path, status: RunProgress) -> RunResult:
     # Twice the teams that can be busy, so that late replies arrive before a team is reused.
     customers = plan.conversations + len(plan.platforms)
     chained = [n for n, (story, _) in enumerate(plan.scripts) if story in stories.CHAINED]
-    env = Environment(customers, min(2 * plan.at_once, customers), plan.in_use, chained)
+    env = Environment(
+        customers, min(2 * plan.at_once, customers), plan.in_use, chained, plan.connections
+    )
     async with env.open(), running_fleet(plan, env, folder) as fleet:
-        injector = FaultInjector(plan, fleet, env.downtimes)
+        injector = FaultInjector(plan, fleet, env)
         env.intercept_with(injector.at_the_shop, injector.at_a_platform)
         status.injected = injector.injected
         runner = Runner(plan, env, fleet, injector, status)
@@ -176,6 +179,10 @@ class Runner:
         successors = (s for s in self.contexts[ctx.case.number :] if s.team is ctx.team)
         team_moved_on = next((successor.began for successor in successors), time.time())
         to_staff = [w for member in ctx.team for w in ctx.ephemerals(member)]
+        acted = {action.by for action in ctx.case.actions}
+        to_staff += [
+            w for member in FINANCE if member.name in acted for w in ctx.ephemerals(member)
+        ]
         own = [ctx.customer, *self.env.approvers.get(ctx.customer.id, {}).values()]
         return replace(
             ctx.case,
@@ -187,7 +194,7 @@ class Runner:
                 *(post for person in own for post in ctx.ephemerals(person)),
                 *(w for w in to_staff if w.at < team_moved_on),
             ],
-            writes=[write for write in self.env.shop.writes if write.order in ctx.case.orders],
+            writes=ctx.writes,
             known_as=[thread.known_as for thread in ctx.threads if thread.known_as],
         )
 

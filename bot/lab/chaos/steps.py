@@ -6,9 +6,11 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 
 from bot.lab.chaos.context import StoryContext
+from bot.lab.chaos.model import HELP
 from bot.lab.chaos.people import Colleague, Shopper, together
 from bot.lab.chaos.reading import (
     ENDINGS,
+    NEWS,
     ORDER_STATUS,
     OTHER,
     QUESTIONS,
@@ -20,11 +22,6 @@ from bot.lab.chaos.records import Card, Expected, Post, UserAction
 
 STATUS_WORDS = ("Where is my order {}?", "What's the status of order {}?", "track order {}")
 REFUND_WORDS = ("Please refund ${} on order {}", "It arrived scratched, refund ${} on order {}")
-HELP = (
-    ("How long does shipping take?", "3 to 5 business days"),
-    ("How long is the warranty?", "two-year warranty"),
-    ("Which countries do you ship to?", "Canada"),
-)
 Decide = Callable[[StoryContext, Card], Awaitable[object]]
 
 
@@ -78,6 +75,10 @@ def about_help(ctx: StoryContext) -> tuple[str, Expected]:
 
 def to_a_request(order: str) -> Expected:
     return Expected((*QUESTIONS, "outcome.denied"), order)
+
+
+def news_of(order: str) -> Expected:
+    return Expected(NEWS, order)
 
 
 def for_a_refund(ctx: StoryContext, order: str, amount: int) -> str:

@@ -7,7 +7,7 @@ never asks for the same write twice: the checks take that for a repeat.
 import asyncio
 from collections.abc import Awaitable, Callable
 
-from bot.lab.chaos import chain_stories, steps, timer_stories
+from bot.lab.chaos import chain_stories, message_stories, steps, timer_stories
 from bot.lab.chaos.context import StoryContext
 from bot.lab.chaos.people import Colleague, Shopper, together
 from bot.lab.chaos.reading import HANDED_OVER, QUESTIONS, REFUND_STATUS, TO_A_WITHDRAWAL, saying
@@ -241,8 +241,15 @@ async def step_in_at_a_refund(ctx: StoryContext) -> None:
     await steps.give_back(ctx, "resolve")
 
 
-# The API has no thread for staff to answer in.
-IN_A_CHAT: tuple[Story, ...] = (staff_step_in, step_in_at_a_refund)
+WITH_FILES: tuple[Story, ...] = (message_stories.files,)
+# The API has no thread for staff to answer in, no edits and no files.
+IN_A_CHAT: tuple[Story, ...] = (
+    staff_step_in,
+    step_in_at_a_refund,
+    message_stories.edited_request,
+    *WITH_FILES,
+)
+BEYOND_REFUNDS: tuple[Story, ...] = (cancellation, new_address)
 CHAINED: tuple[Story, ...] = (chain_stories.chain_of_approvers, chain_stories.silent_approver)
 SLOW: tuple[Story, ...] = (
     chain_stories.silent_approver,
@@ -252,6 +259,7 @@ SLOW: tuple[Story, ...] = (
     timer_stories.left_with_staff,
     timer_stories.nudged,
     timer_stories.slow_to_confirm,
+    message_stories.ignored_question,
 )
 WEIGHTS: dict[Story, int] = {
     status: 1,
@@ -272,6 +280,10 @@ WEIGHTS: dict[Story, int] = {
     new_address: 1,
     pending_receipt: 2,
     chain_stories.chain_of_approvers: 1,
+    chain_stories.approver_group: 1,
+    message_stories.edited_request: 1,
+    message_stories.files: 1,
+    message_stories.unanswerable: 1,
     handover: 1,
     filed_issue: 1,
     staff_step_in: 1,

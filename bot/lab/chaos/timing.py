@@ -10,6 +10,7 @@ from math import inf
 LEASE = 2.0
 SHOP_TIMEOUT = 1.5
 SHOP_SETTLES = 5.0
+MODEL_TIMEOUT = 3.0
 
 LOOK_EVERY = 0.15
 
@@ -22,6 +23,7 @@ class Timers:
     quiet_owner: float = 20
     nudge: float = 20
     close: float = 20  # after the nudge
+    offer: float = 12  # until a question that the customer ignores sends their request to staff
     approver: float = 16  # until one who is silent is passed over
     confirmation: float = 40  # with its reminder halfway
 

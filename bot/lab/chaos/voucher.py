@@ -9,6 +9,8 @@ from pydantic import Field
 
 import baton
 
+SHOP_VARIABLE, TOKEN_VARIABLE = "CHAOS_VOUCHER_SHOP", "CHAOS_VOUCHER_TOKEN"
+
 
 @dataclass(frozen=True)
 class Chain:
@@ -67,5 +69,5 @@ class Voucher(baton.Action):
 
 def _shop() -> httpx.AsyncClient:
     """It is plain HTTP on loopback, so no time goes on loading certificates."""
-    headers = {"Authorization": f"Bearer {os.environ['BATON_ORDERS_TOKEN']}"}
-    return httpx.AsyncClient(base_url=os.environ["BATON_ORDERS"], headers=headers, verify=False)
+    headers = {"Authorization": f"Bearer {os.environ[TOKEN_VARIABLE]}"}
+    return httpx.AsyncClient(base_url=os.environ[SHOP_VARIABLE], headers=headers, verify=False)

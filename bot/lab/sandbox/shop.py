@@ -5,6 +5,7 @@ It ignores idempotency keys and pays any amount, so every safeguard seen to work
 
 import asyncio
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -14,17 +15,9 @@ from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
-from bot.lab.sandbox.faults import (
-    ApiError,
-    Delay,
-    FaultQueue,
-    Intercept,
-    LostReply,
-    RateLimited,
-    ServerError,
-)
-from bot.lab.sandbox.gateway import hang_up
+from bot.lab.sandbox.faults import ServerError
 from bot.lab.sandbox.model import Json, LoggedCall
+from bot.lab.sandbox.service import Errors, Service
 
 
 @dataclass(frozen=True)
@@ -50,24 +43,22 @@ class ShopWrite:
     settled: float = 0  # when it reached its status
 
 
-class ShopSandbox:
+class ShopSandbox(Service):
     """Its faults go by these names: order, orders, operation, and each kind of write."""
 
     token = "shop-sandbox-token"
 
     def __init__(self) -> None:
+        super().__init__()
         self.orders: dict[str, Json] = {}
         self.writes: list[ShopWrite] = []
-        self.calls: list[LoggedCall] = []
-        self.intercept: Intercept | None = None
+        self.writes_on: defaultdict[str, list[ShopWrite]] = defaultdict(list)  # by order
         self.receipt_status = "succeeded"
         self.slow_orders: set[str] = set()  # their receipts are pending, whatever the above
         self.refusal_status = 422
         # The status and error for the repeat of a write that is in progress. None makes it again.
         self.answer_to_repeats: tuple[int, str] | None = None
         self._in_progress: dict[str, Callable[[], object]] = {}  # by key
-        self._faults = FaultQueue()
-        self.fail_next = self._faults.add
         self.router = router = APIRouter(prefix="/shop")
         router.add_api_route("/orders", self._list)
         router.add_api_route("/orders/{order_id}", self._get)
@@ -106,6 +97,44 @@ class ShopSandbox:
             **fields,
         }
 
+    def orders_of(self, email: str) -> list[Json]:
+        wanted = email.lower()
+        return [order for order in self.orders.values() if (order["email"] or "").lower() == wanted]
+
+    def make(self, kind: str, order_id: str, key: str, body: Json, receipt: str = "") -> ShopWrite:
+        order, receipt = self.orders[order_id], receipt or f"r_{len(self.writes) + 1}"
+        left = Decimal(order["total"]) - Decimal(order["refunded"])
+        amount = left if kind == "cancel" else Decimal(body.get("amount", 0))
+        write = ShopWrite(kind, order_id, key, amount, body, "pending", receipt, time.time())
+        self.writes.append(write)
+        self.writes_on[order_id].append(write)
+        self.settle(write, "pending" if order_id in self.slow_orders else self.receipt_status)
+        return write
+
+    async def serve(
+        self,
+        name: str,
+        params: Json,
+        request: Request,
+        act: Callable[[], Response],
+        errors: Errors,
+        key: str = "",
+    ) -> Response:
+        """Answer a call to any of the APIs over these books. `key` is a write's own."""
+        fault = await self.fault_for(name, params)
+        if isinstance(fault, FinishesLate):
+            self.finish(key)
+            self._in_progress[key] = act
+            if fault.seconds is not None:
+                asyncio.get_running_loop().call_later(fault.seconds, self.finish, key)
+        return await errors.suffer(fault, request, act)
+
+    def rate_limited(self, seconds: int) -> Response:
+        return JSONResponse({"error": "slow down"}, 429, {"Retry-After": str(seconds)})
+
+    def refused(self, error: str) -> Response:
+        return JSONResponse({"error": error}, self.refusal_status)
+
     def finish(self, key: str | None = None) -> None:
         """Make a write that is in progress, or all of them."""
         for each in [each for each in self._in_progress if key in (None, each)]:
@@ -124,11 +153,7 @@ class ShopSandbox:
             order.update(write.body if write.kind == "address" else {})
 
     async def _list(self, request: Request, email: str) -> Response:
-        def own() -> Json:
-            orders = self.orders.values()
-            return {"orders": [o for o in orders if (o["email"] or "").lower() == email.lower()]}
-
-        return await self._answer("orders", request, own)
+        return await self._answer("orders", request, lambda: {"orders": self.orders_of(email)})
 
     async def _get(self, request: Request, order_id: str) -> Response:
         return await self._answer("order", request, lambda: self.orders.get(order_id))
@@ -159,15 +184,9 @@ class ShopSandbox:
             return Response(status_code=400)
 
         def act() -> Json | None:
-            if (order := self.orders.get(order_id)) is None:
+            if order_id not in self.orders:
                 return None
-            left = Decimal(order["total"]) - Decimal(order["refunded"])
-            amount = left if kind == "cancel" else Decimal(body.get("amount", 0))
-            key, receipt = request.headers["Idempotency-Key"], f"r_{len(self.writes) + 1}"
-            write = ShopWrite(kind, order_id, key, amount, body, "pending", receipt, time.time())
-            self.writes.append(write)
-            self.settle(write, "pending" if order_id in self.slow_orders else self.receipt_status)
-            return _receipt(write)
+            return _receipt(self.make(kind, order_id, request.headers["Idempotency-Key"], body))
 
         return await self._answer(kind, request, act)
 
@@ -182,27 +201,12 @@ class ShopSandbox:
         if key in self._in_progress and self.answer_to_repeats:
             status, error = self.answer_to_repeats
             return JSONResponse({"error": error}, status)
-        fault = await self._faults.take(name, params, self.intercept)
-        match fault:
-            case RateLimited(seconds):
-                return JSONResponse({"error": "slow down"}, 429, {"Retry-After": str(seconds)})
-            case FinishesLate(status, seconds):
-                self.finish(key)
-                self._in_progress[key] = act
-                if seconds is not None:
-                    asyncio.get_running_loop().call_later(seconds, self.finish, key)
-                return Response(status_code=status)
-            case ServerError(status):
-                return Response(status_code=status)
-            case ApiError(error):
-                return JSONResponse({"error": error}, self.refusal_status)
-            case Delay(before):
-                await asyncio.sleep(before)
-        found = act()
-        response = JSONResponse(found) if found else JSONResponse({"error": "not found"}, 404)
-        if isinstance(fault, Delay):
-            await asyncio.sleep(fault.after)
-        return await hang_up(request) if isinstance(fault, LostReply) else response
+
+        def respond() -> Response:
+            found = act()
+            return JSONResponse(found) if found else JSONResponse({"error": "not found"}, 404)
+
+        return await self.serve(name, params, request, respond, self, key)
 
 
 def _receipt(write: ShopWrite) -> Json:

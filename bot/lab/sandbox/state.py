@@ -3,6 +3,7 @@
 import asyncio
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
+from itertools import islice
 from typing import Generic, TypeVar
 
 from baton.clock import Clock
@@ -69,6 +70,10 @@ class ChatState(Generic[Kept]):
         """Oldest first, private replies included."""
         return list(self._messages.values())
 
+    def messages_after(self, seen: int) -> list[Kept]:
+        """The end of `all_messages`, at no cost for the `seen` before it."""
+        return list(islice(reversed(self._messages.values()), len(self._messages) - seen))[::-1]
+
     def remove(self, message: Kept) -> None:
         del self._messages[message.ts]
         self._threads[message.channel, message.thread_ts].remove(message.ts)
@@ -123,6 +128,7 @@ class ChatSandbox(Generic[Kept]):
         self.get = state.get
         self.messages = state.messages
         self.all_messages = state.all_messages
+        self.messages_after = state.messages_after
         self.add_member = state.add_member
         self.announce_change = state.announce_change
         self.until = state.until

@@ -3,7 +3,18 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from bot.lab.chaos.checks import answers, chains, connections, money, progress, timers, voice
+from bot.lab.chaos.checks import (
+    answers,
+    chains,
+    connections,
+    files,
+    groups,
+    money,
+    progress,
+    requests,
+    timers,
+    voice,
+)
 from bot.lab.chaos.checks.verdict import CheckResult
 from bot.lab.chaos.records import Records
 
@@ -18,10 +29,14 @@ class Promise:
 
 PROMISES = (
     Promise("lost", "Every message and click is answered or handed over", answers.lost, True),
+    Promise("dropped", "Every request ends, or is with staff", requests.dropped, True),
+    Promise("file lost", "Every file arrives, or its loss is told", files.file_lost, True),
     Promise("repeated", "Nothing is answered twice", answers.repeated),
     Promise("out of order", "Messages are answered in order", answers.out_of_order),
     Promise("double-paid", "Nothing is paid or changed twice", money.doubled),
     Promise("unapproved", "Only what was confirmed and approved is done", money.unapproved),
+    Promise("outdated", "An edit stops the request in its old words", requests.outdated),
+    Promise("wrongly approved", "A group's refunds need its members", groups.wrongly_approved),
     Promise("out of turn", "Each approver is asked once and in turn", chains.out_of_turn),
     Promise("past a limit", "Automatic writes keep to the policy's limits", money.past_a_limit),
     Promise("untold", "Every payment and every failure is told", money.untold, True),

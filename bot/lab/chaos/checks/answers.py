@@ -9,6 +9,7 @@ from bot.lab.chaos.checks.verdict import CheckResult, verdict
 from bot.lab.chaos.reading import (
     ASKED_AGAIN,
     EXPIRED,
+    FILE_LOST,
     HANDED_OVER,
     HOLDING,
     NEWS,
@@ -24,6 +25,7 @@ from bot.lab.chaos.reading import (
     times_quoted,
 )
 from bot.lab.chaos.records import WRITTEN, Card, Conversation, Expected, Post, Records, UserAction
+from bot.lab.chaos.roles import is_in_finance
 
 SHOWN_AS = {"approve": "act.approve", "edit": "act.edit", "reject": "act.reject"}
 
@@ -63,7 +65,7 @@ def lost(records: Records) -> Iterator[CheckResult]:
 
 
 def _dealt_with(case: Conversation, action: UserAction) -> bool:
-    if action.verb in ("message", "step_in"):
+    if action.verb in ("message", "reword", "step_in"):
         return any(times_quoted(card, action.text) for card in case.cards)
     if action.verb in WRITTEN or action.on is None:
         return False
@@ -85,7 +87,7 @@ def _dealt_with(case: Conversation, action: UserAction) -> bool:
     if card and action.verb in SHOWN_AS:
         # A withdrawal or a replacement may follow a decision, and take its place on the card.
         overtaken = says(card.post.text, "act.withdraw") or says(card.post.text, "act.replace")
-        with_others = case.asked and action.by in card.post.text
+        with_others = (case.asked or is_in_finance(action.by)) and action.by in card.post.text
         alone = says(card.post.text, SHOWN_AS[action.verb], name=action.by)
         return bool(overtaken or alone or with_others)
     return False
@@ -112,7 +114,9 @@ def repeated(records: Records) -> Iterator[CheckResult]:
                 if kind in TIMED:
                     continue  # the timers' check looks for its cause
                 seen[post.text] += 1
-                if kind in HOLDING:
+                if post.files or kind == FILE_LOST:
+                    caused = any(action.file for action in case.actions)
+                elif kind in HOLDING:
                     caused = seen[post.text] <= actions
                 elif kind in NEWS:
                     caused = seen[post.text] == 1

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from bot.lab.chaos.checks import customer_timers, ratings, staff_timers
 from bot.lab.chaos.checks.clocks import NEVER, Timer
 from bot.lab.chaos.checks.verdict import CheckResult, verdict
-from bot.lab.chaos.environment import LEAD
 from bot.lab.chaos.reading import TIMED, asks_for_a_rating, kind_of, saying, says
 from bot.lab.chaos.records import Conversation, Post, Records
+from bot.lab.chaos.roles import LEAD
 
 KINDS = (
     staff_timers.deadlines,

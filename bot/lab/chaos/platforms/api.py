@@ -92,7 +92,7 @@ class ApiDriver:
                     return PressResult.NO_ANSWER
                 if (item := next((i for i in view["waiting"] if _is_on(i, card)), None)) is None:
                     return self._refuse(person, f"{ticket} no longer lists it as waiting.")
-                decision = {"id": item["id"], "action": verb, "by": person.name}
+                decision = {"id": item["id"], "action": verb, "by": person.email}
                 send = self._resume(
                     "staff", ticket, decision | ({FIELDS[verb]: typed} if typed else {})
                 )

@@ -9,7 +9,7 @@ from fastapi import APIRouter
 from bot.lab.chaos.platforms.driver import Delivery, Press
 from bot.lab.chaos.platforms.observer import Observer
 from bot.lab.chaos.records import Post
-from bot.lab.sandbox import Channel, Member
+from bot.lab.sandbox import Channel, ChatMessage, Member, Upload
 from bot.lab.sandbox.faults import Intercept
 
 
@@ -37,9 +37,20 @@ class ChatDriver(ABC):
 
     @abstractmethod
     async def say(
-        self, person: Member, channel: str, text: str, root: str | None, *, to_bot: bool = False
+        self,
+        person: Member,
+        channel: str,
+        text: str,
+        root: str | None,
+        *,
+        to_bot: bool = False,
+        files: Sequence[Upload] = (),
     ) -> tuple[str, Delivery]:
         """The message's id, and the means to tell Baton of it."""
+
+    @abstractmethod
+    async def edit(self, message: ChatMessage, text: str) -> Delivery:
+        """Change it as its author, and give the means to tell Baton."""
 
     @abstractmethod
     def press(self, person: Member, post: Post, button: str, typed: str = "") -> Press | None: ...
@@ -62,16 +73,24 @@ class ChatThread:
     chat: ChatDriver
     channel: str
     root: str | None = None
+    last: str = ""  # the id of the latest message that a person wrote
 
     def posts(self) -> list[Post]:
         has_begun = self._is_direct or self.root
         return self.chat.observer.thread(self.channel, self.root) if has_begun else []
 
-    async def write(self, person: Member, text: str) -> Delivery:
-        id, delivery = await self.chat.say(person, self.channel, text, self.root)
+    async def write(self, person: Member, text: str, files: Sequence[Upload] = ()) -> Delivery:
+        self.last, delivery = await self.chat.say(
+            person, self.channel, text, self.root, files=files
+        )
         if not self._is_direct:
-            self.root = self.root or id
+            self.root = self.root or self.last
         return delivery
+
+    async def edit_last(self, text: str) -> Delivery:
+        message = self.chat.observer.app.get(self.channel, self.last)
+        assert message is not None
+        return await self.chat.edit(message, text)
 
     @property
     def known_as(self) -> str | None:

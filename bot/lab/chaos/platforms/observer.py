@@ -129,6 +129,7 @@ class Observer(ABC):
                 only_for=self.app.members[reader].name if reader else None,
                 changed=self._changed[message.ts],
                 platform=self.platform,
+                files={file.name: file.data for file in message.files},
             )
             if id in self._nudges and says(post.text, "idle.closed"):
                 post = replace(post, text=self._nudges[id], closed=True)
@@ -143,14 +144,14 @@ class Observer(ABC):
         for position in range(self._calls_seen, len(calls)):
             text = self._note_call(calls[position])
             self._activity += not (says(text, "idle.nudge") or says(text, "idle.closed"))
-        messages = self.app.all_messages()
-        for message in (message for message in messages[self._messages_seen :] if message.from_bot):
+        messages = self.app.messages_after(self._messages_seen)
+        for message in (message for message in messages if message.from_bot):
             if reader := self._note_message(message):
                 self._readers[message.ts] = reader
                 self._ephemerals[reader].append(message)
             elif message.channel == self._staff_channel and not message.thread_ts:
                 self._file(message)
-        self._messages_seen, self._calls_seen = len(messages), len(calls)
+        self._messages_seen, self._calls_seen = self._messages_seen + len(messages), len(calls)
 
     def _file(self, to_staff: ChatMessage) -> None:
         about = _EMAIL.search(to_staff.shown)

@@ -11,7 +11,7 @@ from bot.lab.chaos.platforms.chat import ChatDriver
 from bot.lab.chaos.platforms.driver import Delivery, Press, PressResult
 from bot.lab.chaos.platforms.teams_observer import TeamsObserver
 from bot.lab.chaos.records import Downtime, Post
-from bot.lab.sandbox import Fault, Member, NotAcknowledged
+from bot.lab.sandbox import ChatMessage, Fault, Member, NotAcknowledged, Upload
 from bot.lab.sandbox.faults import Intercept
 from bot.lab.sandbox.model import BOT_NAME, Json
 from bot.lab.sandbox.teams import TeamsMessage, TeamsSandbox
@@ -56,16 +56,35 @@ class TeamsDriver(ChatDriver):
         return await self.app.install(by.id, self.staff) == 200
 
     async def say(
-        self, person: Member, channel: str, text: str, root: str | None, *, to_bot: bool = False
+        self,
+        person: Member,
+        channel: str,
+        text: str,
+        root: str | None,
+        *,
+        to_bot: bool = False,
+        files: Sequence[Upload] = (),
     ) -> tuple[str, Delivery]:
         typed = f"@{BOT_NAME} {text}" if to_bot else text
-        message = await self.app.say(person.id, channel, typed, root, raw=not to_bot, deliver=False)
+        message = await self.app.say(
+            person.id, channel, typed, root, raw=not to_bot, deliver=False, files=files
+        )
 
         async def deliver(retry: int, *, as_mention: bool) -> bool:
             """Teams marks neither: a repeat is the very same activity."""
             return await self.app.deliver(message) == 200
 
         return message.ts, deliver
+
+    async def edit(self, message: ChatMessage, text: str) -> Delivery:
+        activity = self.app.activities.edit(
+            await self.app.edit(message, text, raw=True, deliver=False)
+        )
+
+        async def deliver(retry: int, *, as_mention: bool) -> bool:
+            return (await self.app.send(activity)).status == 200
+
+        return deliver
 
     def press(self, person: Member, post: Post, button: str, typed: str = "") -> Press | None:
         message = self.observer.message(post)

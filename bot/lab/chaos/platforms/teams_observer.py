@@ -30,11 +30,11 @@ class TeamsObserver(Observer):
         self._senders[id(params)] = caller, fault
 
     def _note_call(self, call: LoggedCall) -> str:
-        if call.method == "send" and took_effect(call):
+        body = call.params.get("body", {})
+        if call.method == "send" and took_effect(call) and body.get("type") != "typing":
             self._sends.append(call)
         elif call.method == "update" and took_effect(call):
             self._note_change(call.params["activity"], call.time)
-        body = call.params.get("body", {})
         return str(body.get("text") or body.get("summary", ""))
 
     def _note_message(self, message: ChatMessage) -> str | None:

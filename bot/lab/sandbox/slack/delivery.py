@@ -24,7 +24,7 @@ class SlackDelivery(EventDelivery):
     def __init__(self, settings: SlackSwitches, after_attempt: Callable[[], None]) -> None:
         super().__init__(settings, after_attempt)
         self._settings = settings
-        self._sockets: deque[WebSocket] = deque()
+        self.sockets: deque[WebSocket] = deque()
         self._awaited_acks: dict[str, asyncio.Future[Json]] = {}
 
     async def send(
@@ -33,12 +33,12 @@ class SlackDelivery(EventDelivery):
         if kind == "events_api" and self._settings.drop_events:
             self._after_attempt()
             return Ack(NO_ANSWER, failure="connection_failed", wants_retry=False)
-        transport = self._over_socket if self._sockets else self._over_http
+        transport = self._over_socket if self.sockets else self._over_http
         return await self._timed(transport(kind, payload, retry, reason))
 
     async def serve_socket(self, socket: WebSocket) -> None:
         """Deliver over an accepted socket, and read its acknowledgements until it closes."""
-        self._sockets.append(socket)
+        self.sockets.append(socket)
         try:
             with suppress(WebSocketDisconnect):
                 await socket.send_json({"type": "hello", "connection_info": {"app_id": APP_ID}})
@@ -47,7 +47,7 @@ class SlackDelivery(EventDelivery):
                     if awaited and not awaited.done():
                         awaited.set_result(answer.get("payload") or {})
         finally:
-            self._sockets.remove(socket)
+            self.sockets.remove(socket)
 
     async def _send_event_once(self, event: Json, retry: int, reason: str) -> Ack:
         return await self.send("events_api", event, retry=retry, reason=reason)
@@ -63,9 +63,9 @@ class SlackDelivery(EventDelivery):
         if kind == "events_api":
             envelope |= {"retry_attempt": retry, "retry_reason": reason if retry else ""}
         self._awaited_acks[envelope_id] = asyncio.get_running_loop().create_future()
-        self._sockets.rotate()
+        self.sockets.rotate()
         try:
-            await self._sockets[0].send_json(envelope)
+            await self.sockets[0].send_json(envelope)
             return Ack(200, await self._awaited_acks[envelope_id])
         except RuntimeError as closed:  # What sending on a socket that has just closed raises.
             raise WebSocketDisconnect from closed

@@ -95,7 +95,8 @@ def message_event(workspace: Workspace, message: ChatMessage, *, as_mention: boo
 
 
 def changed_event(workspace: Workspace, before: ChatMessage, after: ChatMessage) -> Json:
-    ts = workspace.new_ts()
+    is_an_edit = after.edited_ts != before.edited_ts
+    ts = after.edited_ts if after.edited_ts and is_an_edit else workspace.new_ts()
     edited = {"edited": {"user": after.user, "ts": ts}} if after.edited else {}
     event = {
         "type": "message",

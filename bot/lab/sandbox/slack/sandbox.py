@@ -52,6 +52,7 @@ class SlackSandbox(SlackSwitches, ChatSandbox[ChatMessage]):
         self._workspace.populate(members, channels)
         ChatSandbox.__init__(self, self._workspace)
         self._delivery = SlackDelivery(self, after_attempt=self.announce_change)
+        self.sockets = self._delivery.sockets
         self._api = WebApi(self, self._workspace, self._delivery)
         self.admin = WorkspaceAdmin(self._workspace, self._delivery)
         self.router = SlackGateway(self, self._workspace, self._api, self._delivery).router
@@ -110,12 +111,19 @@ class SlackSandbox(SlackSwitches, ChatSandbox[ChatMessage]):
         return await self._change(before, after)
 
     async def edit(
-        self, message: ChatMessage, text: str, *, raw: bool = False, blocks: Iterable[Json] = ()
+        self,
+        message: ChatMessage,
+        text: str,
+        *,
+        raw: bool = False,
+        blocks: Iterable[Json] = (),
+        deliver: bool = True,
     ) -> ChatMessage:
         """Change a message as its author, and return after the first attempt to tell the app."""
         before, text = self._current(message), text if raw else self._as_sent(text)
         after = replace(before, text=text, blocks=list(blocks), edited=True)
-        return await self._change(before, replace(after, edited_ts=self._workspace.new_ts()))
+        after = replace(after, edited_ts=self._workspace.new_ts())
+        return await (self._change(before, after) if deliver else self._workspace.put(after))
 
     async def remove(self, message: ChatMessage) -> None:
         """Delete a message as its author. A root with replies leaves a tombstone to hold them."""
@@ -175,6 +183,10 @@ class SlackSandbox(SlackSwitches, ChatSandbox[ChatMessage]):
     ) -> int:
         """Send a message's event exactly once, whether or not it was sent before."""
         event = payloads.message_event(self._workspace, message, as_mention=as_mention)
+        return (await self._delivery.send("events_api", event, retry=retry)).status
+
+    async def deliver_edit(self, before: ChatMessage, after: ChatMessage, *, retry: int = 0) -> int:
+        event = payloads.changed_event(self._workspace, before, after)
         return (await self._delivery.send("events_api", event, retry=retry)).status
 
     async def click(

@@ -109,12 +109,16 @@ class TeamsSandbox(TeamsSwitches, ChatSandbox[TeamsMessage]):
             await self._tell(message, self.activities.message(message))
         return message
 
-    async def edit(self, message: ChatMessage, text: str, *, raw: bool = False) -> TeamsMessage:
+    async def edit(
+        self, message: ChatMessage, text: str, *, raw: bool = False, deliver: bool = True
+    ) -> TeamsMessage:
         text, mentions = (text, {}) if raw else as_sent(text, self._organisation.names)
         after = replace(
             self._current(message), text=text, mentions=mentions, html=None, edited=True
         )
-        await self._tell(self._organisation.put(after), self.activities.edit(after))
+        self._organisation.put(after)
+        if deliver:
+            await self._tell(after, self.activities.edit(after))
         return after
 
     async def remove(self, message: ChatMessage) -> None:

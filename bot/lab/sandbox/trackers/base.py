@@ -1,6 +1,5 @@
 """What the trackers' stand-ins share: their issues, and their faults."""
 
-import asyncio
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable
@@ -11,17 +10,8 @@ from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.requests import ClientDisconnect
 
-from bot.lab.sandbox.faults import (
-    ApiError,
-    Delay,
-    FaultQueue,
-    Intercept,
-    LostReply,
-    RateLimited,
-    ServerError,
-)
-from bot.lab.sandbox.gateway import hang_up
 from bot.lab.sandbox.model import Json, LoggedCall
+from bot.lab.sandbox.service import Service
 
 State = Literal["open", "started", "done", "not_planned", "duplicate", "deleted"]
 
@@ -37,20 +27,17 @@ class StoredIssue(BaseModel):
     updated: float = Field(default_factory=time.time)
 
 
-class TrackerSandbox(ABC):
+class TrackerSandbox(Service, ABC):
     """Its faults go by two names: file, and tracker_read for any other call."""
 
     token = "tracker-sandbox-token"
     router: APIRouter
 
     def __init__(self) -> None:
+        super().__init__()
         self.base_url = ""
         self.issues: list[StoredIssue] = []
-        self.calls: list[LoggedCall] = []
-        self.intercept: Intercept | None = None
         self.on_change: Callable[[], Awaitable[object]] | None = None
-        self._faults = FaultQueue()
-        self.fail_next = self._faults.add
 
     @property
     @abstractmethod
@@ -73,12 +60,6 @@ class TrackerSandbox(ABC):
     def move(self, issue: StoredIssue, state: State) -> None:
         issue.state, issue.updated = state, time.time()
 
-    def _rate_limited(self, seconds: int) -> Response:
-        return JSONResponse({"message": "slow down"}, 429, {"Retry-After": str(seconds)})
-
-    def _refused(self, error: str) -> Response:
-        return JSONResponse({"message": error}, 400)
-
     async def _answer(
         self, request: Request, act: Callable[[Json], Response], *, files: bool = False
     ) -> Response:
@@ -90,19 +71,7 @@ class TrackerSandbox(ABC):
         self.calls.append(LoggedCall(name, {"path": request.url.path, "body": body}, time.time()))
         if not self._is_authorised(request.headers.get("Authorization", "")):
             return JSONResponse({"message": "Bad credentials"}, 401)
-        fault = await self._faults.take(name, {}, self.intercept)
-        match fault:
-            case RateLimited(seconds):
-                return self._rate_limited(seconds)
-            case ServerError(status):
-                return Response(status_code=status)
-            case ApiError(error):
-                return self._refused(error)
-            case Delay(before):
-                await asyncio.sleep(before)
-        response = act(body)
+        response = await self.suffer(await self.fault_for(name, {}), request, lambda: act(body))
         if files and self.on_change:
             await self.on_change()
-        if isinstance(fault, Delay):
-            await asyncio.sleep(fault.after)
-        return await hang_up(request) if isinstance(fault, LostReply) else response
+        return response

@@ -38,7 +38,7 @@ class GitHubSandbox(TrackerSandbox):
     def _is_authorised(self, header: str) -> bool:
         return header == f"Bearer {self.token}"
 
-    def _rate_limited(self, seconds: int) -> Response:
+    def rate_limited(self, seconds: int) -> Response:
         spent = {"x-ratelimit-remaining": "0", "x-ratelimit-reset": str(int(time.time()) + seconds)}
         return JSONResponse({"message": "API rate limit exceeded"}, 403, spent)
 

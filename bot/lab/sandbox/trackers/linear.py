@@ -34,10 +34,10 @@ class LinearSandbox(TrackerSandbox):
     def _is_authorised(self, header: str) -> bool:
         return header == self.token
 
-    def _rate_limited(self, seconds: int) -> Response:
+    def rate_limited(self, seconds: int) -> Response:
         return _error("Rate limit exceeded", "RATELIMITED")
 
-    def _refused(self, error: str) -> Response:
+    def refused(self, error: str) -> Response:
         return _error(error, "INVALID_INPUT")
 
     async def _graphql(self, request: Request) -> Response:

@@ -8,9 +8,9 @@ import pytest
 
 from bot.lab.chaos.checks import judge
 from bot.lab.chaos.checks.timers import overtaken
-from bot.lab.chaos.environment import LEAD
 from bot.lab.chaos.reading import HANDED_OVER, NEWS, QUESTIONS, URGENT_WORD
 from bot.lab.chaos.records import Card, Conversation, Expected, Records, UserAction
+from bot.lab.chaos.roles import LEAD
 from bot.lab.chaos.timing import Timers
 from tests.bot.lab.chaos.doctoring import (
     ANA,
