@@ -10,10 +10,11 @@ from textwrap import dedent
 
 from baton.errors import SetupError
 from benchmarks.upgrade.release import Version
-from bot.lab.chaos.environment import LEAD, Environment
+from bot.lab.chaos.environment import Environment
 from bot.lab.chaos.fleet import READY, Fleet, redis_process, variables
 from bot.lab.chaos.plan import Plan
 from bot.lab.chaos.processes import Process
+from bot.lab.chaos.roles import LEAD
 from bot.lab.chaos.timing import LOOK_EVERY, until
 
 STOPS_WITHIN = 60  # seconds, as docs/guides/deployment.md allows

@@ -45,7 +45,7 @@ class Outcome:
 async def run(
     plan: Plan, release: Version, choices: Choices, folder: Path, say: Callable[[str], None]
 ) -> Outcome:
-    env = Environment(plan.conversations, plan.conversations, plan.in_use, ())
+    env = Environment(plan.conversations, plan.conversations, plan.in_use, (), plan.connections)
     async with env.open(), aclosing(Deployment(plan, env, folder)) as deployment:
         return await Upgrade(plan, env, deployment, release, choices, folder, say).run()
 
@@ -76,7 +76,7 @@ class Upgrade:
         self._choices, self._folder, self._say = choices, folder, say
         self._old, self._new = deployment.fleet(release), deployment.fleet(CHECKOUT)
         self._trouble = Trouble(env, self._old.workers)
-        idle = FaultInjector(plan, self._new, env.downtimes)
+        idle = FaultInjector(plan, self._new, env)
         self._runner = UpgradeRunner(plan, env, self._new, idle, RunProgress(), old=self._old)
         self._cast = cast(plan)
         self._moments: defaultdict[Moment | None, asyncio.Event] = defaultdict(asyncio.Event)

@@ -38,6 +38,8 @@ def _has_ended(case: Conversation, question: Post) -> bool:
     if any(is_handover(card) or request_on(card) == asked for card in case.cards):
         return True
     for post in (post for post in case.posts if post.at > question.at):
+        if says(post.text, "outcome.too_late_to_replace"):  # it names the earlier request
+            return True
         if stopped := says(post.text, "outcome.edited"):
             if asks_about(question, stopped["request"]):
                 return True

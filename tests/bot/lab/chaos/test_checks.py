@@ -7,7 +7,10 @@ import pytest
 
 from bot.lab.chaos.checks import PROMISES, judge
 from bot.lab.chaos.checks.voice import crossings
-from bot.lab.chaos.records import Card, InitialOrder, UserAction
+from bot.lab.chaos.reading import QUESTIONS
+from bot.lab.chaos.records import Card, Expected, InitialOrder, UserAction
+from bot.lab.chaos.roles import FINANCE
+from bot.lab.sandbox import Upload
 from tests.bot.lab.chaos.doctoring import (
     ANA,
     SAM,
@@ -382,8 +385,71 @@ def a_note_was_whispered_to_the_customer(run):
     run.case.ephemerals.append(post("leak", 45, "she is flagged private1x", only_for=ANA))
 
 
+def send_a_file(run, arrives_as):
+    run.action("message").file = Upload("photo.png", b"whole")
+    card, copy = run.case.cards[1], post("copy", 44, "From Ana", files=arrives_as)
+    run.case.cards[1] = replace(card, notes=(*card.notes, copy))
+
+
+@breaks("file lost")
+def a_file_never_arrives(run):
+    send_a_file(run, {})
+
+
+@breaks("file lost")
+def a_file_arrives_cut_short(run):
+    send_a_file(run, {"photo.png": b"who"})
+
+
+@breaks("dropped")
+def a_request_that_the_bot_cannot_serve_is_on_no_card(run):
+    run.action("message").for_staff = "where is 7?"
+
+
+@breaks("dropped")
+def a_question_of_the_bots_leads_nowhere(run):
+    del run.case.cards[1]
+    asked = UserAction(ANA, "message", 70, 70.1, "refund 9", answer=Expected(QUESTIONS, "3"))
+    run.case.actions.append(asked)
+    run.add(post("open", 71, refund("question", 9, "3")))
+
+
+def edit_the_large_refund(run, at):
+    question = run.action("confirm").on
+    run.case.actions.append(UserAction(ANA, "reword", at, at + 0.1, "where is 9?", on=question))
+
+
+@breaks("outdated")
+def a_refund_is_paid_though_it_was_edited_before_its_approval(run):
+    edit_the_large_refund(run, 13.5)
+
+
+def refund_with_finance(run, amount, *approvers):
+    run.case.orders["3"] = InitialOrder("3", "delivered", Decimal(600))
+    run.refund(amount, "3", at=30, reference="r_3")
+    shown = post("large", 33, approval_card("approving", amount).replace("order 1", "order 3"))
+    run.case.actions += [UserAction(name, "approve", 34, on=shown) for name in approvers]
+
+
+@breaks("wrongly approved")
+def someone_outside_the_group_approves(run):
+    refund_with_finance(run, 350, SAM)
+
+
+@breaks("wrongly approved")
+def one_member_approves_twice_where_two_must(run):
+    refund_with_finance(run, 450, FINANCE[0].name, FINANCE[0].name)
+
+
 def test_honest_records_keep_every_promise_and_give_each_check_something_to_check(run):
     run.case.events, run.case.issues, run.case.asked = whole_events(), 1, [asked("Manager", 13)]
+    send_a_file(run, {"photo.png": b"whole"})
+    edit_the_large_refund(run, 14.5)
+    refund_with_finance(run, 450, *(member.name for member in FINANCE))
+    run.case.events.append(
+        run.case.events[-1] | {"sequence": len(run.case.events) + 1, "type": "refund.succeeded"}
+    )
+    run.case.events[-1]["data"] = run.case.events[-1]["data"] | {"receipt": "r_3"}
 
     assert broken(run) == set()
     assert all(finding.checked for finding in judge(run.records))

@@ -8,6 +8,7 @@ import pytest
 
 from baton.errors import SetupError
 from bot.lab.chaos import stories
+from bot.lab.chaos.connections import Connections
 from bot.lab.chaos.evidence import breaches
 from bot.lab.chaos.faults import FAULTS, ScheduledFault, platform_of
 from bot.lab.chaos.plan import Plan
@@ -18,6 +19,7 @@ from bot.lab.chaos.timing import Timers
 from tests.support.redis_server import _modules
 
 ONE_DECK = sum(WEIGHTS.values())
+EVERYTHING = Connections(socket_mode=True, llm=True)
 MODULES = [Path(word) for word in _modules() if word != "--loadmodule"]
 # These cost ten seconds each in a chat's time-outs, and the tests of sending have them.
 TOO_SLOW = ("slack-reply-late", "slack-write-late", "teams-reply-late", "teams-write-late")
@@ -52,11 +54,15 @@ async def test_every_promise_holds_through_a_short_run_on_every_platform(folder)
     faults = faults_with(
         *("worker-killed-at-teams-post", "worker-paused-at-shop-write"),
         *("worker-paused-at-slack-post", "listener-killed-at-api-call", "redis-killed"),
+        "slack-socket-cut",
     )
-    timers = Timers(deadline=6, quiet_owner=8, nudge=8, close=6, approver=8, confirmation=40)
+    timers = Timers(
+        deadline=6, quiet_owner=8, nudge=8, close=6, offer=4, approver=8, confirmation=40
+    )
     plan = Plan(
         ONE_DECK, seed=1, workers=2, faults=faults, between_faults=0.3, quiet=1, timers=timers
     )
+    plan = replace(plan, connections=Connections(socket_mode=True))
 
     outcome = await run_cleanly(plan, folder)
 
@@ -73,10 +79,11 @@ async def test_every_promise_holds_through_a_short_run_on_every_platform(folder)
         "out of turn",
         "filed twice",
         "unsent",
+        *("dropped", "file lost", "outdated", "wrongly approved"),
     }
 
 
-async def test_every_promise_holds_on_the_search_saver_too(folder):
+async def test_every_promise_holds_on_the_search_saver_with_stripe_and_an_llm(folder):
     plan = Plan(
         6,
         seed=1,
@@ -84,13 +91,17 @@ async def test_every_promise_holds_on_the_search_saver_too(folder):
         checkpointer="search",
         redis_modules=MODULES,
         platforms=["api"],
+        connections=Connections(shop="stripe", llm=True),
         stories=[stories.automatic_refund, stories.racing_approvers, stories.replaced],
         faults=[f for f in faults_with("worker-killed", "redis-killed") if not platform_of(f)],
         between_faults=0.3,
         quiet=1,
     )
 
-    await run_cleanly(plan, folder)
+    outcome = await run_cleanly(plan, folder)
+
+    assert {write.receipt[:3] for case in outcome.records.cases for write in case.writes} == {"re_"}
+    assert any(name.startswith("model-") for _, name, _ in outcome.injected)
 
 
 def test_a_seed_gives_the_same_scripts_and_blows_each_time_and_another_seed_others():
@@ -104,7 +115,7 @@ def test_a_seed_gives_the_same_scripts_and_blows_each_time_and_another_seed_othe
 
 def test_the_first_round_deals_every_story_and_every_blow():
     plan, schedule = (
-        Plan(ONE_DECK, seed=7),
+        Plan(ONE_DECK, seed=7, connections=EVERYTHING),
         {fault for fault in FAULTS if isinstance(fault, ScheduledFault)},
     )
 
@@ -118,8 +129,15 @@ def test_three_rounds_play_every_story_on_every_platform_that_can_have_it():
     assert set(Plan(3 * ONE_DECK, seed=7).scripts) == every - {(s, "api") for s in IN_A_CHAT}
 
 
+def test_a_run_has_no_story_or_fault_that_its_connections_rule_out():
+    plan = Plan(ONE_DECK, seed=7, connections=Connections(shop="stripe"))
+
+    assert set(WEIGHTS) - {story for story, _ in plan.scripts} == set(stories.BEYOND_REFUNDS)
+    assert not [f.name for f in plan.faults_in_play if "model" in f.name or "socket" in f.name]
+
+
 def test_a_run_on_one_platform_has_none_of_the_others_conversations_or_faults():
-    plan = Plan(ONE_DECK, seed=7, platforms=["teams"])
+    plan = Plan(ONE_DECK, seed=7, platforms=["teams"], connections=EVERYTHING)
     names = {fault.name for fault in FAULTS}
 
     assert {platform for _, platform in plan.scripts} == {"teams"}
