@@ -144,7 +144,7 @@ async def test_staff_see_other_tickets_and_merge_two(company):
     await mindy.say_unanswered("It also happens with PDF")
     assert "It also happens with PDF" in company.staff.under(first)
     await company.staff.click(SAM, first, "resolve")
-    assert "T-1001, to which T-1002 was joined, is resolved" in mindy.last.shown
+    assert "T-1002 was merged into T-1001, which is now resolved" in mindy.last.shown
 
 
 async def test_edits_and_deletions_follow_a_merged_ticket_to_the_other_card(company):

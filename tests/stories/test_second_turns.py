@@ -74,7 +74,7 @@ async def test_only_a_report_that_it_is_mended_needs_nobody(world, chat, said, c
 
 async def test_a_question_that_is_only_near_an_article_gets_its_link_and_staff(world, chat):
     reply = await chat.say("do you gift wrap?")
-    assert "The nearest that I found" in reply.shown
+    assert "the closest I found" in reply.shown
     assert reply.links == ["https://help.example.com/gift-cards"]
     assert len(world.cards()) == 1
 

@@ -78,7 +78,7 @@ class Steps:
                 receipt = await visit(step, finished)
             except OutcomeUnknown as unknown:
                 so_far = f". Done so far: {_names(finished)}" if finished else ""
-                cause = f"in doubt is the step {step.call.name} (key {step.key}): {unknown}{so_far}"
+                cause = f"the step {step.call.name} (key {step.key}) is in doubt: {unknown}{so_far}"
                 raise OutcomeUnknown(cause, retry_after=unknown.retry_after) from unknown
             if receipt is None or receipt.status != "succeeded":
                 break

@@ -20,9 +20,10 @@ _PROSE = ("description", "title")
 def misfits(schema: Json, options: ToolOptions) -> Iterator[str]:
     properties = schema.get("properties") or {}
     given = dict.fromkeys(options.bind, "text") | {k: a.type for k, a in options.asked.items()}
+    others = f", only {', '.join(properties)}" if properties else ""
     for name in (*given, *options.fixed):
         if name not in properties:
-            yield f"it has no argument {name}, only {', '.join(properties) or 'none'}"
+            yield f"it has no argument {name}{others}"
         elif (
             name in given
             and (types := _types(properties[name]))

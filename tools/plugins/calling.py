@@ -94,4 +94,4 @@ def _raised(method: Callable[..., Any], error: Exception) -> str:
 
 
 def _returned(method: Callable[..., Any], result: object) -> str:
-    return f"{method.__qualname__} returned a {type(result).__name__} that Baton cannot use"
+    return f"{method.__qualname__} returned {type(result).__name__}, which Baton cannot use"

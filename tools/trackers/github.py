@@ -80,7 +80,9 @@ class GitHub(Tracker):
             if about.get("archived") or about.get("has_issues") is False:
                 raise Refused(f"{self._repository} is archived, or has its issues turned off")
             await self._call("GET", "/issues", params={"per_page": 1})
-            return f"the {'private' if about['private'] else 'public'} {self._repository}"
+            return (
+                f"the {'private' if about['private'] else 'public'} repository {self._repository}"
+            )
 
     async def _read(self, number: str) -> Issue | None:
         response = await self._call("GET", f"/issues/{number}", allowed=MISSING)

@@ -86,12 +86,15 @@ class Jira(Tracker):
             fields = {each["fieldId"]: each for each in about["fields"]}
             needed = (f for f in fields.values() if f["required"] and not f.get("hasDefaultValue"))
             if lacking := [each["name"] for each in needed if each["fieldId"] not in GIVEN]:
-                raise Refused(f"A {self._type} requires {', '.join(lacking)}. Give it a default")
+                raise Refused(
+                    f"The issue type {self._type} requires {', '.join(lacking)}. "
+                    "Give each a default in Jira"
+                )
             if not fields.keys() >= {"labels", "description"}:
                 raise Refused(
-                    f"Add Labels and Description to the screen that creates a {self._type}"
+                    f"Add Labels and Description to the create screen of the issue type {self._type}"
                 )
-        return f"the project {self._project}, as a {self._type}"
+        return f"the project {self._project}, with the issue type {self._type}"
 
     async def _fetch(self, ids: list[str]) -> Json:
         asked = {"issueIdsOrKeys": ids, "fields": FIELDS}

@@ -65,7 +65,8 @@ def backed(draft: Draft, orders: list[Order], say: Wording, *, settled: bool = T
             *(order.placed_at, order.delivered_at, order.eta),
         )
     ]
-    looked_up = say("tried.looked_up", orders=say.to_staff.listed(o.id for o in orders))
+    key = "tried.looked_up" if len(orders) == 1 else "tried.looked_up_several"
+    looked_up = say(key, orders=say.to_staff.listed(o.id for o in orders))
     return draft.but(
         evidence=(*draft.evidence, *evidence),
         note=draft.note or ("" if draft.proposal else looked_up),

@@ -87,7 +87,7 @@ async def test_the_demo_tells_the_main_story_across_a_kill_with_no_outside_reque
         await staff.locator("[data-action=hand_back]").click()
         await shows(customer, "handed this conversation back")
         await write(customer, "/ticket-status")
-        await shows(customer, "T-1001 is open, with me.")
+        await shows(customer, "T-1001 is open, and I'm handling it.")
         await customer.get_by_role("button", name="Home").click()
         await expect(customer.get_by_label("Home tab")).to_contain_text("T-1001 is open")
         await staff.get_by_role("button", name="A ticket's timeline").click()

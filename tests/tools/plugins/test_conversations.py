@@ -116,7 +116,9 @@ async def test_an_order_is_found_by_its_number_its_item_or_from_a_list(shop):
     chat = shop.customers.conversation(direct=True)
     assert "Order 1003: Cushion" in (await chat.say("please gift wrap my order")).shown
     assert "Which paper" in (await chat.say("the rug")).shown
-    assert "gold paper for order 1004. Order 1004 is: Rug" in (await chat.say("gold")).shown
+    assert (
+        "gold paper for order 1004. This is for order 1004 (Rug)" in (await chat.say("gold")).shown
+    )
     assert "order 1001" in (await chat.say("no, the lamp")).shown
     await chat.request("sorry, I meant 1003")
     assert MADE == [{"purchase": "1003", "paper": "gold"}]
