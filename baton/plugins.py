@@ -1,7 +1,4 @@
-"""What a team writes to teach Baton something new.
-
-docs/guides/own-actions.md has the whole story.
-"""
+"""What a team writes to teach Baton something new (docs/guides/own-actions.md)."""
 
 from collections.abc import Sequence
 from typing import Annotated, ClassVar

@@ -118,6 +118,11 @@ def blanks(sentence: str) -> set[str]:
     return {name for _, name, _, _ in Formatter().parse(sentence) if name is not None}
 
 
+def without_blanks(text: str) -> str:
+    """As a sentence of a catalogue, in which its braces stand for themselves."""
+    return text.replace("{", "{{").replace("}", "}}")
+
+
 def _fits(sentence: str, allowed: set[str]) -> bool:
     try:
         return bool(sentence.format_map(dict.fromkeys(allowed, "x"))) or not allowed

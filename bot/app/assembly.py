@@ -65,9 +65,9 @@ from handover.staff.takeover import Takeover
 from handover.storage.people import People
 from handover.storage.store import TicketStore
 from handover.views.status import StatusAnswers
+from tools.actions.autonomy import Autonomy
 from tools.actions.gate import Gate
 from tools.actions.ledger import Ledger
-from tools.actions.policy import Autonomy
 from tools.calls.breaker import Breaker
 from tools.calls.dependency import Dependency
 from tools.knowledge.saved.store import SavedAnswers

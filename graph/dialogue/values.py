@@ -33,6 +33,11 @@ HandoverReason = Literal[
 Aside = Literal["to_another", "from_another"]
 
 
+class _Amendable(Value):
+    def but(self, **changes: object) -> Self:
+        return self.model_copy(update=changes)
+
+
 class Utterance(Value):
     role: Literal["customer", "bot", "staff"]
     text: str
@@ -58,7 +63,7 @@ class Notes(Value):
     lines: tuple[tuple[str, str, int], ...] = ()  # of its order: id, name and quantity
 
 
-class OpenRequest(Notes):
+class OpenRequest(Notes, _Amendable):
     """A request of the customer's, with what is known of it so far."""
 
     intent: str  # the name of its kind
@@ -70,9 +75,6 @@ class OpenRequest(Notes):
     # If the customer does not answer soon, it goes to staff for this reason.
     unserved: HandoverReason | None = None
     reminded: bool = False  # its question has been asked again, after a change of subject
-
-    def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)
 
 
 class FormOffer(Value):
@@ -96,7 +98,7 @@ class Recalled(Value):
     partial_on: tuple[str, ...] = ()  # the orders on which they asked for a sum, and not for all
 
 
-class Focus(Value):
+class Focus(_Amendable):
     """What one person and the bot are talking about."""
 
     order_id: str | None = None
@@ -109,7 +111,7 @@ class Focus(Value):
     @model_validator(mode="before")
     @classmethod
     def _from_format_1(cls, stored: Any) -> Any:
-        """It held one request about an order, and one for a team's own action."""
+        """The first stored format has one request about an order, and one for an own action."""
         if not isinstance(stored, dict) or not (stored.get("errand") or stored.get("form")):
             return stored
         requests = [stored["form"]] if stored.get("form") else []
@@ -123,9 +125,6 @@ class Focus(Value):
 
     def request_of(self, intent: str) -> OpenRequest | None:
         return next((r for r in reversed(self.requests) if r.intent == intent), None)
-
-    def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)
 
 
 class Link(Value):
@@ -151,7 +150,7 @@ class Personal(Value):
     in_public: str  # what stands in its place where others can read
 
 
-class Draft(Value):
+class Draft(_Amendable):
     """What the bot would do with this turn. The desk words proposals and tickets itself."""
 
     text: str = ""
@@ -190,9 +189,6 @@ class Draft(Value):
     # The deeds that those results show, each with its order and amount.
     finished: dict[str, tuple[str, ...]] = {}
     model_text: str = ""  # the part of the text that an LLM wrote
-
-    def but(self, **changes: object) -> Self:
-        return self.model_copy(update=changes)
 
     @property
     def waits(self) -> bool:

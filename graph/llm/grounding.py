@@ -8,7 +8,7 @@ from graph.dialogue.scene import Scene
 from graph.requests.general.talk import TicketStatus
 from graph.requests.kind import RequestKind
 from graph.requests.own import OwnRequest
-from graph.requests.quoting import customers_words
+from graph.requests.quoting import customers_words, is_written_in
 from tools.plugins.fields import Parameter
 
 _ORDER_ID = re.compile(r"\w[\w-]{0,63}", re.ASCII)
@@ -30,7 +30,7 @@ def grounded(
         if field.form == "choice":
             return next((str(c) for c in field.choices if str(c).lower() == value.lower()), value)
         if field.form == "pattern":
-            return value if _is_written(value, said) else ""
+            return value if is_written_in(value, said) else ""
         if field.form == "text" and kind.name == TicketStatus.name:
             known = re.findall(r"\d+", f"{said} {scene.ticket_id}")
             return value if {*re.findall(r"\d+", value)} <= {*known} else ""
@@ -45,13 +45,7 @@ def grounded(
 def _order_id(typed: str, said: str, orders: Sequence[Order]) -> str | None:
     """One that they wrote need not be theirs: they are then told that it cannot be found."""
     own = next((order.id for order in orders if order.id.casefold() == typed.casefold()), None)
-    return own or (typed if _ORDER_ID.fullmatch(typed) and _is_written(typed, said) else None)
-
-
-def _is_written(id: str, said: str) -> bool:
-    """In any case, and however its pieces are joined, as "inv 204" is INV-204."""
-    pieces = r"[\W_]?".join(re.findall(r"\d+|[^\W\d_]+", id))
-    return bool(pieces and re.search(rf"(?<![a-z\d]){pieces}(?![a-z\d])", said, re.IGNORECASE))
+    return own or (typed if _ORDER_ID.fullmatch(typed) and is_written_in(typed, said) else None)
 
 
 def _words(text: str) -> set[str]:

@@ -167,7 +167,7 @@ def _clauses(text: str) -> list[Clause]:
 
 
 def _pieces(text: str) -> Iterator[str]:
-    for start, end in clauses.sentences(text):
+    for start, end in clauses.sentence_spans(text):
         sentence = text[start:end]
         joints = rules.compiled("may_open_a_clause")
         starts = (each.start() for joint in joints for each in joint.finditer(sentence))

@@ -41,6 +41,7 @@ from graph.understanding import (
     read_answer,
     rules,
 )
+from graph.understanding.text import sentences
 from graph.understanding.triage import names_an_incident
 from tools.knowledge import Question
 
@@ -168,7 +169,7 @@ class LocalReader:
         turn, focus = scene.turn, scene.focus
         is_sure = read.confidence >= CONFIDENT
         is_a_request = is_sure and is_specific(read.intent)
-        is_grateful = all(rules.holds("gratitude", sentence) for sentence in _sentences(text))
+        is_grateful = all(rules.holds("gratitude", sentence) for sentence in sentences(text))
         is_free = not (is_a_request or read.courtesy or focus.requests or turn.aside)
         if is_grateful and is_free and text.strip() and not _is_more_than_thanks(text):
             return Chat(about="thanks")
@@ -255,9 +256,8 @@ class LocalReader:
 
         Only the intent is taken from that sentence. The slots stay as the customer wrote them.
         """
-        sentences = _sentences(text)
-        sentences = sentences[-MOST_SENTENCES:] if len(sentences) > 1 else []
-        readings = [await self.interpreter.understand(sentence) for sentence in sentences]
+        latest = sentences(text)[-MOST_SENTENCES:]
+        readings = [await self.interpreter.understand(each) for each in latest if len(latest) > 1]
         requests = [r for r in readings if is_specific(r.intent) and r.confidence >= CONFIDENT]
         best = max(requests, key=lambda read: read.confidence, default=whole)
         return whole.model_copy(update={"intent": best.intent, "confidence": best.confidence})
@@ -290,10 +290,6 @@ def _after(before: Move, move: Move) -> Move:
     if isinstance(before, Ask) and isinstance(move, Ask):
         return move.model_copy(update={"earlier": before.question})
     return move
-
-
-def _sentences(text: str) -> list[str]:
-    return [part for part in re.split(r"(?<=[.!?])\s+|[\n。！？]+", text) if part.strip()]
 
 
 def _is_more_than_thanks(text: str) -> bool:

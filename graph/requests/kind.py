@@ -16,6 +16,8 @@ from graph.dialogue.values import OpenRequest, Part
 from graph.understanding import Understanding
 from tools.plugins.fields import Parameter
 
+YES_NO = ("yes", "no")  # the choices of a field that is one or the other
+
 
 class RequestKind(ABC):
     name: str

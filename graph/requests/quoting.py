@@ -16,7 +16,10 @@ def customers_words(scene: Scene) -> str:
 
 
 def is_quoted(value: str, scene: Scene) -> bool:
+    return any(is_written_in(value, text) for text in written(scene))
+
+
+def is_written_in(value: str, text: str) -> bool:
     """As whole words, however joined: INV-2041 is in "inv 2041", and not in "INV-20415"."""
     words = r"[\W_]*".join(re.findall(r"\d+|[^\W\d_]+", fold(value)))
-    quote = re.compile(rf"(?<![a-z\d]){words}(?![a-z\d])")
-    return bool(words) and any(quote.search(fold(text)) for text in written(scene))
+    return bool(words and re.search(rf"(?<![a-z\d]){words}(?![a-z\d])", fold(text)))

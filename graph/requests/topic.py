@@ -7,7 +7,7 @@ from pydantic import Field, StringConstraints, field_validator, model_validator
 
 from baton.model import Options
 from baton.vocabulary import Priority
-from baton.wording import clip
+from baton.wording import clip, without_blanks
 from graph.dialogue.moves import Give, Move, Start
 from graph.dialogue.scene import Scene, Served
 from graph.dialogue.values import Draft, FormOffer, OpenRequest, Part
@@ -62,7 +62,7 @@ class Topic(RequestKind):
         """They join the catalogue, so that they can be reworded and translated like any other."""
         own = {f"intent.{self.name}": self.description, f"meaning.{self.name}": self.description}
         own |= {f"{self.name}.ask_{field.name}": field.question for field in self.fields}
-        return ((key, text.replace("{", "{{").replace("}", "}}")) for key, text in own.items())
+        return ((key, without_blanks(text)) for key, text in own.items())
 
     def continued(
         self, request: OpenRequest, text: str, read: Understanding, scene: Scene

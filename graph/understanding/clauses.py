@@ -41,7 +41,7 @@ def without_connective(piece: str) -> str:
     return piece[max((each.end() for each in found if each), default=0) :]
 
 
-def sentences(text: str) -> Iterator[tuple[int, int]]:
+def sentence_spans(text: str) -> Iterator[tuple[int, int]]:
     return _between(_sentence_gaps(text), text)
 
 

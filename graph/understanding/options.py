@@ -5,6 +5,7 @@ import re
 from pydantic import Field, field_validator
 
 from baton.model import Options
+from baton.text import inside_a_sentence
 
 
 class UnderstandingOptions(Options):
@@ -27,7 +28,4 @@ class UnderstandingOptions(Options):
 
 
 def compile_order_pattern(source: str) -> re.Pattern[str]:
-    """People anchor a pattern to the number, and here it must be found inside a sentence."""
-    inner = source.removeprefix("(?i)").removeprefix("^").removesuffix("$")
-    re.compile(inner)  # Alone first: "a)(b" would pass inside the group below.
-    return re.compile(rf"(?<![a-z\d])(?:{inner})(?![a-z\d])", re.IGNORECASE | re.ASCII)
+    return inside_a_sentence(source, re.ASCII)

@@ -30,6 +30,10 @@ def fold(text: str) -> str:
     return simplified(tidy(text)).casefold().replace("'", "")
 
 
+def sentences(text: str) -> list[str]:
+    return [each for each in re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", text) if each.strip()]
+
+
 def pattern(source: str, flags: re.RegexFlag = re.IGNORECASE) -> re.Pattern[str]:
     """Compile a pattern written over several lines. Unlike re.VERBOSE, spaces count."""
     return re.compile(re.sub(r"\s*\n\s*", "", source), flags)

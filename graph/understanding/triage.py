@@ -5,6 +5,7 @@ import re
 from baton.vocabulary import Category, Priority, Sentiment
 from graph.understanding import rules
 from graph.understanding.cues import found_unless_after
+from graph.understanding.text import sentences
 
 _INCIDENTS = ("danger", "security_incident", "lost_device", "outage", "data_loss")
 _CATEGORIES: dict[str, Category] = {
@@ -29,8 +30,7 @@ def read_sentiment(text: str, intent: str) -> Sentiment:
 
 def reports(text: str) -> list[str]:
     """Its sentences that could report an incident, unlike "what if my laptop is stolen?"."""
-    sentences = filter(str.strip, re.split(r"(?<=[.!?])\s+|(?<=[。！？])|\n", text))
-    return [each for each in sentences if not rules.holds("supposes_an_incident", each)]
+    return [each for each in sentences(text) if not rules.holds("supposes_an_incident", each)]
 
 
 def names_an_incident(text: str) -> bool:

@@ -12,8 +12,10 @@ from baton.money import Money
 from handover.reports.amounts import total_in
 from handover.reports.period import Period
 from handover.reports.requests import PastRequest
+from tools.actions.autonomy import Autonomy
 from tools.actions.ledger import CUSTOMER_WINDOW, DAY
-from tools.actions.policy import Autonomy, Facts, Policy, deciding_row
+from tools.actions.policy import Policy
+from tools.actions.rows import Facts, deciding_row
 
 DECISIONS: tuple[Decision, ...] = get_args(Decision)
 

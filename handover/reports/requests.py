@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 from baton.money import Money
 from handover.reports.amounts import money
 from handover.storage.figures import Figure
-from tools.actions.policy import Facts
+from tools.actions.rows import Facts
 
 FACTS = TypeAdapter(Facts)
 NOT_YET_DECIDED = ("confirming", "delayed")

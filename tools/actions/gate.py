@@ -6,8 +6,8 @@ from typing import Literal
 
 from baton.actions import AnyAction, Assessment, Exposure, Ruling, digest
 from baton.wording import Wording
+from tools.actions.autonomy import Autonomy
 from tools.actions.ledger import Ledger, LedgerEntry, LedgerSnapshot
-from tools.actions.policy import Autonomy
 from tools.actions.request import Request
 from tools.fence import Fence
 

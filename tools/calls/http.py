@@ -1,4 +1,4 @@
-"""What the shops' HTTP clients share: reading failures and `Retry-After`."""
+"""What Baton's HTTP clients share: reading failures and `Retry-After`."""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager

@@ -6,6 +6,7 @@ from itertools import pairwise, starmap
 from operator import add
 
 from baton.model import Value
+from baton.text import fenced
 from tools.knowledge.articles import Block, Span
 from tools.knowledge.excerpts import Excerpt
 from tools.knowledge.markup.sentences import leads_in
@@ -45,7 +46,7 @@ class Passage(Value):
 
 def as_text(blocks: Sequence[Block]) -> str:
     gaps = ["", *starmap(_gap, pairwise(blocks))]
-    texts = (_fenced(block.shown) if block.kind == "code" else block.shown for block in blocks)
+    texts = (fenced(block.shown) if block.kind == "code" else block.shown for block in blocks)
     return "".join(map(add, gaps, texts))
 
 
@@ -55,11 +56,6 @@ def _gap(before: Block, block: Block) -> str:
     is_by_a_table = block.kind == "header" or before.kind == "row"
     is_close = block.is_attached or block.kind in ("step", "item")
     return "\n" if is_close and not is_by_a_table else "\n\n"
-
-
-def _fenced(code: str) -> str:
-    fence = "`" * max([3, *(len(ticks) + 1 for ticks in re.findall("`+", code))])
-    return f"{fence}\n{code}\n{fence}"
 
 
 def _around(excerpt: Excerpt) -> list[Block]:

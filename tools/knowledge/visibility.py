@@ -8,57 +8,54 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator
 
+from baton.text import word_set
 from baton.wording import clip
 from tools.knowledge.dates import days_meant, today
 
 Fields = Iterable[tuple[str, object]]
 
 
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
 # Fields' names, in lower case and without punctuation.
-_HIDES_IF_SET = _names("""
+_HIDES_IF_SET = word_set("""
     draft wip unpublished unlisted hidden headless archived deleted retired private confidential
     restricted internal internalonly internaluse internaluseonly staff staffonly forstaff
     forstaffonly agentonly agentsonly employeeonly employeesonly donotpublish
     草稿 内部 內部 仅内部 僅內部 隐藏 隱藏
 """)
-_SHOWS_IF_SET = _names("""
+_SHOWS_IF_SET = word_set("""
     published publish public visible live active enabled approved customerfacing customervisible
     visibletocustomers showtocustomers visibleinpkb 发布 發布 發佈 已发布 已發布 已發佈 公开 公開
 """)
-_STATUS = _names("""
+_STATUS = word_set("""
     status publishstatus publishingstatus publishedstatus publicationstatus poststatus
     workflowstate workflowstatus 状态 狀態 发布状态 發布狀態
 """)
-_ACCESS = _names("""
+_ACCESS = word_set("""
     visibility visibleto viewableby access accesslevel privacy confidentiality sensitivity
     usersegment usersegmentname 可见性 可見性 可见范围 可見範圍
 """)
-_RESTRICTS = _names("usersegmentid usersegmentids password postpassword")
-_AUDIENCE = _names(
+_RESTRICTS = word_set("usersegmentid usersegmentids password postpassword")
+_AUDIENCE = word_set(
     "audience audiences groups targetaudience for readers role roles scope 受众 受眾"
 )
-_LABELS = _names("""
+_LABELS = word_set("""
     state stage type classification tag tags label labels labelnames category categories section
     folder collection 标签 標籤 分类 分類
 """)
-_STARTS = _names("publishdate publishat publishedat published pubdate")
-_ENDS = _names("expirydate expires expiresat unpublishdate")
-_NESTED = _names("params extra meta metadata fields attributes properties customfields build")
+_STARTS = word_set("publishdate publishat publishedat published pubdate")
+_ENDS = word_set("expirydate expires expiresat unpublishdate")
+_NESTED = word_set("params extra meta metadata fields attributes properties customfields build")
 
 # Values, in the same form.
-_EMPTY = _names("null none nil nan na") | {""}
-_NO = _names("false f no n off 0 00 never notyet falsch faux falso nein non 否 不 假 ✗ ✘ ❌ ☐")
-_YES = _names("true t yes y on 1 10 x checked wahr vrai verdadero ja oui si 是 真 ✓ ✔ ✅ ☑")
-_EVERYONE = _names("""
+_EMPTY = word_set("null none nil nan na") | {""}
+_NO = word_set("false f no n off 0 00 never notyet falsch faux falso nein non 否 不 假 ✗ ✘ ❌ ☐")
+_YES = word_set("true t yes y on 1 10 x checked wahr vrai verdadero ja oui si 是 真 ✓ ✔ ✅ ☑")
+_EVERYONE = word_set("""
     public publicly external everyone everybody anyone all both allusers customer customers client
     clients customerfacing allcustomers user users enduser endusers visitors guests anonymous
     visible visibletoeveryone visibletoall open unrestricted 公开 公開 所有人 全部 客户 客戶 外部
 """)
-_PUBLISHED = _names("""
+_PUBLISHED = word_set("""
     published publish live online active enabled approved verified reviewed released final done
     complete completed ready current uptodate ok new updated stable beta
     已发布 已發布 已發佈 发布 發布 發佈 上线 上線 已上线 已上線 启用 啟用 正常
@@ -173,7 +170,9 @@ def _hides(key: str, values: list[str]) -> bool:
 
 def _hides_by_state(words: set[str]) -> bool:
     """Not every unknown value, since a state may be Texas."""
-    return bool(words & _names("hidden review inreview pending scheduled retired deleted inactive"))
+    return bool(
+        words & word_set("hidden review inreview pending scheduled retired deleted inactive")
+    )
 
 
 def _values(value: object) -> Iterator[str]:

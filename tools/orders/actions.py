@@ -14,7 +14,9 @@ from baton.money import Money
 from baton.orders import Backend, Change, Order
 from baton.people import Person
 from baton.wording import Wording, clip
-from tools.actions.policy import WITH_WAITING, Facts, Policy, PolicyRow, deciding_row, total
+from tools.actions.autonomy import total
+from tools.actions.policy import Policy
+from tools.actions.rows import WITH_WAITING, Facts, PolicyRow, deciding_row
 from tools.orders.access import SHOP, Orders, ledger_target
 from tools.orders.balance import Balance, balance
 from tools.orders.words import LONGEST_LIST, describe, summarise

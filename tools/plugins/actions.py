@@ -85,9 +85,8 @@ class PluginAction(ActionKind[StoredParams, RuledAction]):
     say: Wording
     orders: Orders | None
     params = StoredParams
-    rejection_lasts = (
-        CUSTOMER_WINDOW  # not for ever, since the target is the customer, not an order
-    )
+    # Not for ever, since the target is the customer and not an order.
+    rejection_lasts = CUSTOMER_WINDOW
 
     def __post_init__(self) -> None:
         self.dependency = self.system.breaker.dependency

@@ -8,6 +8,8 @@ from typing import Any, Literal, TypeVar
 from pydantic import BaseModel
 from pydantic_core import ErrorDetails, to_jsonable_python
 
+from baton.text import inside_a_sentence
+
 M = TypeVar("M", bound=BaseModel)
 ValueKind = Literal["choice", "number", "date", "pattern", "text", "order"]
 
@@ -51,7 +53,7 @@ def parameters_of(model: type[BaseModel]) -> tuple[Parameter, ...]:
                 question=field.description or "",
                 form=form,
                 choices=tuple(own.get("enum") or ([own["const"]] if "const" in own else ())),
-                pattern=_inside_a_sentence(own["pattern"]) if form == "pattern" else None,
+                pattern=inside_a_sentence(own["pattern"]) if form == "pattern" else None,
             )
         )
     if sum(parameter.form == "order" for parameter in parameters) > 1:
@@ -98,8 +100,3 @@ def _form(name: str, schema: dict[str, Any]) -> ValueKind:
         f"its field {name} has a type that a customer cannot give. "
         "Use str, int, float, Decimal, date, baton.OrderId, a Literal or an Enum"
     )
-
-
-def _inside_a_sentence(source: str) -> re.Pattern[str]:
-    inner = source.removeprefix("(?i)").removeprefix("^").removesuffix("$")
-    return re.compile(rf"(?<![a-z\d])(?:{inner})(?![a-z\d])", re.IGNORECASE)

@@ -10,6 +10,7 @@ from pydantic import AfterValidator, Field, PlainValidator, ValidationInfo, mode
 from baton.model import Options
 from baton.orders import Backend
 from baton.plugins import Action, Lookup
+from baton.wording import without_blanks
 from tools.plugins.fields import parameters_of
 from tools.plugins.loading import load, title_of
 
@@ -73,18 +74,14 @@ class PluginOptions(Options):
 
 
 def _sentences(name: str, plugin: type[Action | Lookup]) -> Iterator[tuple[str, str]]:
-    yield f"intent.{name}", _plain(title_of(plugin))
-    yield f"meaning.{name}", _plain(title_of(plugin))
+    yield f"intent.{name}", without_blanks(title_of(plugin))
+    yield f"meaning.{name}", without_blanks(title_of(plugin))
     for parameter in parameters_of(plugin):
-        question = _plain(parameter.question or f"{parameter.label}?")
+        question = without_blanks(parameter.question or f"{parameter.label}?")
         if parameter.form == "order":
-            question = _plain(parameter.question or WHICH_ORDER)
+            question = without_blanks(parameter.question or WHICH_ORDER)
             yield f"ask.which_{name}", question  # the key of the shop's own such questions
         yield f"{name}.ask_{parameter.name}", question
     if issubclass(plugin, Action):
         yield f"{name}.described_as", plugin.described_as
         yield f"{name}.when_done", plugin.when_done
-
-
-def _plain(sentence: str) -> str:
-    return sentence.replace("{", "{{").replace("}", "}}")

@@ -2,6 +2,7 @@
 
 import re
 
+from baton.text import fenced
 from tools.trackers.tracker import NewIssue, Section
 
 _BREAK = "\u200b"
@@ -21,8 +22,6 @@ def as_markdown(issue: NewIssue) -> str:
 
 def _section(section: Section) -> str:
     if section.is_verbatim:
-        longest = max(map(len, re.findall("`+", section.text)), default=0)
-        fence = "`" * max(3, longest + 1)
-        return f"### {section.heading}\n\n{fence}\n{section.text}\n{fence}"
+        return f"### {section.heading}\n\n{fenced(section.text)}"
     escaped = _MARKUP.sub(r"\\\g<0>", unpinging(section.text))
     return f"### {section.heading}\n\n{escaped}"

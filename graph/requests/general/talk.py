@@ -3,11 +3,9 @@
 from graph.dialogue.moves import Chat, Move, NotForBot, WantPerson
 from graph.dialogue.scene import Scene, Served
 from graph.dialogue.values import Draft, OpenRequest, Part
-from graph.requests.kind import RequestKind
+from graph.requests.kind import YES_NO, RequestKind
 from graph.understanding import read_answer, rules
 from tools.plugins.fields import Parameter
-
-YES_NO = ("yes", "no")
 
 
 class Smalltalk(RequestKind):

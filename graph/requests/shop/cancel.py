@@ -4,10 +4,10 @@ from baton.orders import Order
 from graph.dialogue.moves import Move, Start
 from graph.dialogue.scene import Scene, Served
 from graph.dialogue.values import OpenRequest, Part
-from graph.requests.kind import read_as
+from graph.requests.kind import YES_NO, read_as
 from graph.requests.shop.amounts import lines_of
 from graph.requests.shop.base import ORDER, Changes, OrderRequest
-from graph.requests.shop.refund import YES_NO, Refund
+from graph.requests.shop.refund import Refund
 from graph.understanding import Slots, read_extent, read_items, read_return, rules
 from tools.plugins.fields import Parameter
 

@@ -57,7 +57,7 @@ def without_description(text: str) -> str:
 
 
 def in_the_orders_words(text: str, orders: Sequence[Order]) -> str:
-    """ "The blanket" becomes "the throw", for a customer who has bought a throw and no blanket."""
+    """For a customer who has bought a throw and no blanket, "the blanket" becomes "the throw"."""
     names = fold(" ".join(item.name for order in orders for item in order.items))
     bought = {
         group: found[group]
@@ -78,7 +78,7 @@ def in_the_orders_words(text: str, orders: Sequence[Order]) -> str:
 
 
 def as_the_order(text: str, orders: Sequence[Order]) -> str:
-    """ "Where's the throw" becomes "where's my order", for a customer who has bought a throw."""
+    """For a customer who has bought a throw, "where's the throw" becomes "where's my order"."""
     names = (_WORD.findall(item.name.split(",")[0]) for order in orders for item in order.items)
     goods = {rf"(?:(?:{'|'.join(words)}) )*{words[-1]}" for words in names if words}
     named = rf"(?:^|\b(?:the|my|our) )(?:{'|'.join(sorted(goods))})s?\b"

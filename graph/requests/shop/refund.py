@@ -7,6 +7,7 @@ from baton.orders import Order
 from graph.dialogue.moves import Give, Start
 from graph.dialogue.scene import Scene, Served
 from graph.dialogue.values import OpenRequest, Part
+from graph.requests.kind import YES_NO
 from graph.requests.shop import references
 from graph.requests.shop.amounts import (
     RefundOf,
@@ -27,7 +28,6 @@ from graph.understanding.text import fold
 from graph.understanding.values.slots import as_slots
 from tools.plugins.fields import Parameter
 
-YES_NO = ("yes", "no")
 EVERYTHING = "all"
 
 

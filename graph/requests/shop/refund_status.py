@@ -3,8 +3,8 @@
 from baton.orders import Order
 from graph.dialogue.scene import Scene, Served
 from graph.dialogue.values import OpenRequest
+from graph.requests.kind import YES_NO
 from graph.requests.shop.base import ORDER, OrderRequest
-from graph.requests.shop.refund import YES_NO
 from graph.requests.shop.reports import refund_report
 from graph.understanding import Slots, rules
 from tools.knowledge import Question

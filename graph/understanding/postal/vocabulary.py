@@ -6,10 +6,7 @@ from collections.abc import Iterable
 from babel import Locale
 
 from baton.provinces import PROVINCES
-
-
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
+from baton.text import word_set
 
 
 def any_of(names: Iterable[str]) -> str:
@@ -17,7 +14,7 @@ def any_of(names: Iterable[str]) -> str:
 
 
 # Never part of a street's or a town's name.
-PROSE = _words("""
+PROSE = word_set("""
     a about actually address addresses after again ago ah already also although am an and any anyway
     appreciate appreciated are around arrive arrives as asap at be because been before behind being
     beside between both but by can cancel cannot cant change changed changing cheers could couldnt
@@ -41,7 +38,7 @@ PROSE = _words("""
     tschüss tschüs gruß gruss grüße grüsse mfg lg vg ciao saluti saludos groeten cordialement bisous
 """)
 # A place may have one in its name ("Good Hope Road"), but it shows nothing to be a name.
-CHAT = _words("""
+CHAT = word_set("""
     afternoon all amazing apologies asking awesome back bad baton best big billing boss bot
     boyfriend brilliant brother btw bye call cool correct correction current dad dads daughter dear
     details done door downstairs easy edit evening everyone excellent favor favour final first fix
@@ -54,49 +51,49 @@ CHAT = _words("""
     will wishes work yo entrance garage lobby rear
 """)
 # Written small inside a name.
-PARTICLES = _words("""
+PARTICLES = word_set("""
     the of upon under on by in am an im ob aan op bei der den dem des de del della delle dei di da
     das do dos du la las le les los el en sur sous et y van het ter nad sea
 """)
 # A town that begins with one of these has a further word.
-TOWN_PREFIXES = _words("""
+TOWN_PREFIXES = word_set("""
     bad den sankt sint saint sainte st ste san santa santo sao são sant la las le les los el the
     new nowy nowa stary vila villa castel reggio monte puerto ciudad
 """)
-STREET_TYPES = _words("""
+STREET_TYPES = word_set("""
     street st avenue ave av road rd lane ln drive dr boulevard blvd way court ct place pl terrace
     tce ter close crescent cres square sq highway hwy parkway pkwy circle cir trail trl row loop
     gardens gdns mews grove plaza broadway parade pde circuit cct esplanade freeway expressway
     turnpike nagar marg colony layout
 """)
 # Too common in talk to show an address without a town and postcode after them.
-LOOSE_STREET_TYPES = _words("""
+LOOSE_STREET_TYPES = word_set("""
     alley approach bend bridge brook centre center chase circus common commons corner cove creek
     crest croft crossing end field fields gate glen green harbor harbour heights hill hills hollow
     island landing manor meadow meadows mount oval park pass path pike point quay ridge rise run
     side spring springs trace vale valley view village vista walk wharf wynd yard
 """)
-TYPES_BEFORE_A_NAME = _words("""
+TYPES_BEFORE_A_NAME = word_set("""
     rue avenue av ave boulevard boul bd blvd chemin ch allée allee impasse place quai route rang
     cours via viale piazza piazzale corso largo vicolo strada calle c/ carrer avenida avda paseo
     passeig plaza plaça camino ronda rua praça travessa ul ulica al aleja
 """)
-STREET_ENDINGS = _words("""
+STREET_ENDINGS = word_set("""
     straße strasse str weg gasse platz allee damm ufer chaussee straat laan gracht kade plein singel
     dijk gatan gata vägen vej gade veien katu steeg ring
 """)
-BUILDINGS = _words("""
+BUILDINGS = word_set("""
     house cottage farm lodge hall manor building buildings tower towers apartments residences
     residency mansions court centre center estate park barn mill villa rectory vicarage studios
     hotel hospital school college university ltd limited inc llc llp plc corp gmbh ag bv pty co
 """)
-UNITS = _words("""
+UNITS = word_set("""
     apt apartment appt app appartement flat unit suite ste room rm floor fl level lvl building bldg
     block blk tower lot plot house sector box pmb dept whg wohnung etage étage bâtiment bât piso
     puerta appartamento piano studio shop psc interno int scala bus lgh buzzer
 """)
 # A full stop after one of these ends no sentence.
-ABBREVIATIONS = _words("""
+ABBREVIATIONS = word_set("""
     st ave av rd ln dr blvd ct pl tce ter cres sq hwy pkwy cir mt ft pt str ul al bd boul ch avda
     apt appt app ste rm fl bldg blk whg int no nr mr mrs ms jr sr co ltd inc corp ne nw se sw po
 """)
@@ -119,7 +116,7 @@ COUNTRIES = frozenset(
         """.split(",")  # noqa: SIM905
     ]
 ) - {"Jordan", "Chad", "Georgia"}  # more often a signature
-COUNTRY_CODES = _words("US GB CA AU DE FR IT ES NL BE AT CH SE DK FI PL PT IE IN")
+COUNTRY_CODES = word_set("US GB CA AU DE FR IT ES NL BE AT CH SE DK FI PL PT IE IN")
 WITHOUT_POSTCODES = frozenset(
     ["Ireland", "Republic of Ireland", "Hong Kong", "Macau", "UAE", "United Arab Emirates", "Qatar"]
 )

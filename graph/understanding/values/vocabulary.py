@@ -1,14 +1,11 @@
 """The words that `extent` understands. Chinese is glossed into them first."""
 
+from baton.text import word_set
 from graph.understanding.text import folded_pattern
 
 # Marks in an outline, from Unicode's private use area: a sum or a share; a line of the order;
 # and any other value, such as an order number or a date.
 FIGURE, ITEM, OTHER = "\ue000", "\ue001", "\ue002"
-
-
-def _words(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
 
 
 _COURTESY = """
@@ -26,7 +23,7 @@ _ASKING = """
     orders number
 """
 # A request that is made of these alone is for all that it names.
-PLAIN = _words(f"""
+PLAIN = word_set(f"""
     {_COURTESY} {_ASKING} {FIGURE} {ITEM} {OTHER} / >
     how what whats where when who why which way any anyone someone somebody chance help hand with
     about regarding re at by via into onto out up through ahead go going gonna got gotta had has was
@@ -62,12 +59,12 @@ PLAIN_PHRASES = folded_pattern(rf"""
     |including .*|nothing else|earliest convenience|make a return|end(?:ing|s)(?: in| with)?
     |(?<={ITEM} )ones?)(?!\w)
 """)
-BEFORE_A_SUM = _words(f"""
+BEFORE_A_SUM = word_set(f"""
     {_COURTESY} {_ASKING} {OTHER} >
     how what about around roughly approximately exactly another additional further extra more
     partial meant mean said change its thats was credit credited knock settle happy with go total
 """)
-TAGS = _words("thanks thx cheers regards best") | {
+TAGS = word_set("thanks thx cheers regards best") | {
     *("thank you", "many thanks", "best regards", "kind regards", "so"),
 }
 

@@ -1,1 +1,1 @@
-"""Chinese values and replies. Most are glossed in English, so that one set of rules reads both."""
+"""Chinese addresses and sums. The sums are glossed in English, so one set of rules reads both."""

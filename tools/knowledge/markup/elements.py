@@ -16,10 +16,7 @@ from tools.knowledge.markup.sections import (
     with_steps_joined,
     without_staff_sections,
 )
-from tools.knowledge.markup.sentences import (
-    LONGEST,
-    leads_in,
-)
+from tools.knowledge.markup.sentences import LONGEST, leads_in
 from tools.knowledge.visibility import has_mark, is_mark, opens_with_a_staff_label
 
 # A question that folds open heads its answer.

@@ -11,7 +11,7 @@ _IN_A_LAYOUT_TABLE = ("table", "pre", "h1", "h2", "h3", "h4")
 
 
 def rows_of(table: Tag) -> list[list[tuple[Span, ...]]]:
-    """None, if the table only lays the page out. A merged cell is repeated in each place."""
+    """Empty if the table only lays the page out. A merged cell is repeated in each place."""
     if table.find(_IN_A_LAYOUT_TABLE):
         return []
     grid: dict[tuple[int, int], tuple[Span, ...]] = {}

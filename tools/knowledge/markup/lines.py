@@ -7,11 +7,7 @@ from urllib.parse import unquote
 from bs4.element import NavigableString, PageElement, Tag
 
 from tools.knowledge.articles import Span
-from tools.knowledge.markup.sentences import (
-    UNKNOWN,
-    short_paragraphs,
-    without_unknowns,
-)
+from tools.knowledge.markup.sentences import UNKNOWN, short_paragraphs, without_unknowns
 from tools.knowledge.markup.withdrawn import without_struck
 
 WORDLESS = {"title", "script", "style", "noscript", "template", "select", "input"}

@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise
 
 from tools.knowledge.articles import Block, Span
-from tools.knowledge.markup.sentences import (
-    leads_in,
-)
+from tools.knowledge.markup.sentences import leads_in
 from tools.knowledge.visibility import has_mark
 
 _LOOKS_LIKE = re.compile(

@@ -20,7 +20,7 @@ class KnowledgeWithSaved(Knowledge):
 
     def __init__(self, articles: Knowledge, store: SavedAnswers, embedder: Embedder) -> None:
         super().__init__([], embedder)
-        self._articles, self._store, self._model = articles, store, embedder
+        self._articles, self._store = articles, store
         self._saved, self._stamp = SavedIndex([], embedder), ""
         self._indexing = asyncio.Lock()
 
@@ -57,13 +57,13 @@ class KnowledgeWithSaved(Knowledge):
             # The stamp first, so that a change between the two reads is found next time.
             if (stamp := await self._store.stamp()) != self._stamp:
                 answers = await self._store.all()
-                self._saved = await asyncio.to_thread(SavedIndex, answers, self._model)
+                self._saved = await asyncio.to_thread(SavedIndex, answers, self._embedder)
                 self._stamp = stamp
 
     async def _judge_saved(self, question: str) -> Verdict:
         await self.catch_up()
         saved = self._saved
-        return await self._model.in_thread(saved.judge, question) if saved.answers else Verdict()
+        return await self._embedder.in_thread(saved.judge, question) if saved.answers else Verdict()
 
 
 def _together(articles: Verdict, saved: Verdict, improves_on: tuple[str, ...]) -> Verdict:

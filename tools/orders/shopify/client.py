@@ -84,9 +84,8 @@ class ShopifyClient:
         self._http = http
         self._tokens = AccessTokens(http, settings)
         self.version = self.version_served = settings.shopify_api_version
-        self._unrecognised_errors: TTLCache[str, str] = TTLCache(
-            1000, REMEMBERED_SECONDS
-        )  # by request
+        # What Shopify said, by the request that it said it to.
+        self._unrecognised_errors: TTLCache[str, str] = TTLCache(1000, REMEMBERED_SECONDS)
 
     async def read(self, shape: type[T], query: str, *path: str, **variables: object) -> T:
         """What the reply holds at `path`."""

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from baton.errors import BatonError, MalformedRecord, OutcomeUnknown, Refused, Unavailable
 from baton.wording import clip
-from tools.calls.http import NEVER_SENT, retry_after
+from tools.calls.http import NEVER_SENT, first_problem, retry_after
 
 # By name, since the SDK picks its own HTTP library.
 UNSENT = {error.__name__ for error in NEVER_SENT}
@@ -25,7 +25,7 @@ def reading() -> Iterator[None]:
     except stripe.StripeError as error:
         raise _unavailable(error) from None
     except ValidationError as error:
-        where = ".".join(map(str, error.errors()[0]["loc"]))
+        where = first_problem(error)
         raise MalformedRecord(f"Stripe's reply is not as expected ({where})") from None
 
 

@@ -10,7 +10,9 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from tests.support.process import run_baton
-from tools.actions.policy import NO_ROW, STATES, Facts, Policy, PolicyRow, first_match
+from tools.actions.policy import Policy
+from tools.actions.row_checks import STATES
+from tools.actions.rows import NO_ROW, Facts, PolicyRow, first_match
 
 GAP = """
 [[policy.refund]]
