@@ -71,6 +71,7 @@ class PluginBackend(Backend):
                 "Baton makes it with no arguments."
             ) from None
         self.can = frozenset(backend.can)
+        self.refunds_can_fail_for_days = self._backend.refunds_can_fail_for_days
 
     async def order(self, order_id: str) -> Order | None:
         return await reading(self._backend.order, MAYBE_ORDER, order_id)

@@ -92,7 +92,7 @@ class Jira(Tracker):
                 )
             if not fields.keys() >= {"labels", "description"}:
                 raise Refused(
-                    f"Add Labels and Description to the create screen of the issue type {self._type}"
+                    f"Add Labels and Description to the screen for creating each {self._type}"
                 )
         return f"the project {self._project}, with the issue type {self._type}"
 

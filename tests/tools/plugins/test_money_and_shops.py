@@ -107,3 +107,18 @@ async def test_an_own_back_end_is_guarded_like_any_and_offers_only_what_it_can_d
     assert "Your reference is P-1" in (await chat.request("refund $10 on order 7001")).shown
     assert "I can't do that myself" in (await chat.say("cancel order 7001")).shown
     assert [(change.kind, str(change.amount)) for change in made] == [("refund", "10.00 USD")]
+
+
+async def test_an_own_back_ends_refund_is_watched_for_as_long_as_it_says(desk, taught, monkeypatch):
+    async def sent_back(self, change):
+        return baton.Receipt(id="P-1", status="failed")
+
+    monkeypatch.setattr(Payments, "refunds_can_fail_for_days", 10)
+    await desk.teach({"plugins": {"backend": Payments}}, taught)
+    chat = desk.chat()
+    assert "Your reference is P-1" in (await chat.request("refund $10 on order 7001")).shown
+
+    monkeypatch.setattr(Payments, "look_up", sent_back)
+    await desk.skip(days=2)
+
+    assert any("has failed after all" in reply.shown for reply in chat.replies)
