@@ -12,15 +12,18 @@ from functools import cache
 from itertools import pairwise
 
 from baton.orders import Order
-from graph.dialogue.moves import Answer, Ask, Give, Move, Start, WantPerson, Withdraw
+from graph.dialogue.moves import Answer, Ask, Chat, Give, Move, Start, WantPerson, Withdraw
 from graph.dialogue.scene import Scene
 from graph.dialogue.values import Part
+from graph.requests.general.problem import Problem
 from graph.requests.kind import RequestKind
 from graph.requests.registry import Registry
 from graph.requests.shop.references import in_the_orders_words
+from graph.requests.shop.refund import Refund
 from graph.requests.topic import Topic
 from graph.understanding import CONFIDENT, Interpreter, clauses, rules
 from graph.understanding.pack import packs
+from tools.knowledge import Question
 from tools.language.chinese import HAN
 
 MOST_CLAUSES = 4  # that are read by themselves
@@ -43,18 +46,20 @@ class Leftovers:
 
     async def covered(self, moves: list[Move]) -> list[Move]:
         """The moves, and one more for each clause that they pass over."""
-        said = _clauses(self.scene.turn.text)
+        said = _clauses(self.scene.turn.text) if moves else []
         if len(said) < 2 or not all(_may_leave_some(move, self.kinds) for move in moves):
             return moves
         is_a_reply = not any(isinstance(move, Start | Ask) for move in moves)
         asking = [each for each in (said[1:] if is_a_reply else said) if _words(each.asks_for)]
+        if any(isinstance(move, Chat) or _is_a_problem(move) for move in moves):
+            asking = [each for each in asking if _is_another_matter(each)]
         if not asking:
             return moves
         known = _words(" ".join(clause.text for clause in said if clause not in asking))
         for move in moves:
             known |= await self._words_of(move)
         # An article seldom has a question's every word, so there one in common is enough.
-        is_for_articles = all(isinstance(move, Ask) for move in moves)
+        is_for_articles = all(isinstance(move, Ask) or _is_a_problem(move) for move in moves)
         kept, added = list(moves), list[Move]()
         for clause in asking[-MOST_CLAUSES:]:
             if is_for_articles and _words(clause.asks_for) & known:
@@ -69,10 +74,17 @@ class Leftovers:
             ]
             if all(stands):
                 kept, added = others, added + await self._moves_for(clause)
-        return kept + added
+        return [move for move in kept if not (added and isinstance(move, Chat))] + added
 
     async def _words_of(self, move: Move) -> frozenset[str]:
         scene, kinds = self.scene, self.kinds
+        if isinstance(move, Start) and _is_a_problem(move):
+            cited = await scene.answers.cited(Question(move.text, is_a_problem=True), scene.say)
+            remedies = _words_of_kind(kinds[Refund.name]) if Refund.name in kinds else frozenset()
+            return (
+                _words(" ".join([*(cited.evidence if cited else ()), *move.values.values()]))
+                | remedies
+            )
         if isinstance(move, Start | Give):
             return _words_of_kind(kinds[move.intent]) | _words(" ".join(move.values.values()))
         if isinstance(move, Ask):
@@ -126,7 +138,10 @@ class Leftovers:
             is_answered = any(_words(each.asks_for) & known for each in _clauses(rest))
             return is_answered or (not clause.is_a_question and rules.holds("question", rest))
         if isinstance(move, Start | Give) and words in move.text:
-            read = await self.interpreter.understand(move.text.replace(words, ""))
+            rest = move.text.replace(words, "")
+            if _is_a_problem(move):
+                return rules.holds("tells_of_a_fault", rest)
+            read = await self.interpreter.understand(rest)
             return read.intent == move.intent and read.confidence >= CONFIDENT
         return True
 
@@ -145,11 +160,26 @@ class Leftovers:
 
 
 def _may_leave_some(move: Move, kinds: Registry) -> bool:
-    """Any other move gives staff the whole message, or takes all of it as one problem."""
-    if isinstance(move, Start | Give):
+    """Any other move gives staff the whole message, or says that it is not for the bot."""
+    if isinstance(move, Start | Give) and not _is_a_problem(move):
         kind = kinds.get(move.intent)
         return bool(kind and kind.is_specific and not isinstance(kind, Topic))
-    return isinstance(move, Ask | Answer | Withdraw)
+    return isinstance(move, Start | Ask | Answer | Withdraw | Chat)
+
+
+def _is_a_problem(move: Move) -> bool:
+    """One that an article or a refund may end, with no word to staff."""
+    if not (isinstance(move, Start) and move.intent == Problem.name):
+        return False
+    return move.values.get("needs") in ("article", "remedy")
+
+
+def _is_another_matter(clause: Clause) -> bool:
+    """Beside a problem or thanks, a question or a mere need is most likely about that."""
+    is_only_a_need = rules.holds("states_a_need", clause.text) and not rules.holds(
+        "adds", clause.text
+    )
+    return not (clause.is_a_question or is_only_a_need)
 
 
 def _clauses(text: str) -> list[Clause]:

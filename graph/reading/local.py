@@ -130,8 +130,10 @@ class LocalReader:
                 moves.append(Start(intent=read.intent, text=part.text, values=read.values or {}))
         if not reading.is_complete:
             moves[1:] = starmap(_after, pairwise(moves))
-        if moves and not (reading.by_model or scene.turn.understanding):
-            moves = await Leftovers(scene, self.kinds, self.interpreter).covered(moves)
+        if not (reading.by_model or scene.turn.understanding):
+            meant = moves or ([reading.guess] if reading.guess else [])
+            covered = await Leftovers(scene, self.kinds, self.interpreter).covered(meant)
+            moves = moves if covered == meant else covered
         return reading.model_copy(update={"moves": tuple(moves), "is_complete": True})
 
     async def _read(self, kind: RequestKind, part: Part, scene: Scene) -> list[Move]:

@@ -23,6 +23,11 @@ CASES = {
         (["cancel 1003 and add my loyalty points", "yes"], writes("cancel") | STAFF),
         (["cancel 1003", "yes, and send me a catalogue", "yes"], writes("cancel") | STAFF),
         (["cancel 1003", "never mind. Please send me a catalogue"], STAFF),
+        (["My lamp arrived broken. Please send me a catalogue"], STAFF),
+        (
+            ["My lamp arrived broken. Can you help?", "refund both", "yes"],
+            writes("refund") | NO_STAFF,
+        ),
         (["订单1002到哪了？我还需要一份报关单"], {"told": ["已发货"]} | STAFF),
         (
             ["Cancel 1003 and unsubscribe me from your newsletter", "yes"],
@@ -44,6 +49,9 @@ CASES = {
         (["How many days of leave do I have left? I need a parking permit by Friday"], STAFF),
         (["Which laptop do I have? Send me a privacy filter for it"], STAFF),
         (["What's the wifi password? I need a locker too"], {"told": ["Harlow-Guest"]} | STAFF),
+        (["VPN keeps disconnecting. I need a new monitor too"], STAFF),
+        (["thanks, send me a headset"], STAFF),
+        (["VPN keeps disconnecting. I need it for a client demo"], NO_STAFF),
         (["What's the wifi password? I need to get my phone online"], NO_STAFF),
         (["How many days of leave do I have left? I want to book a holiday.", "no"], NO_STAFF),
     ],
