@@ -41,7 +41,7 @@ async def files(ctx: StoryContext) -> None:
     customer, sam = Shopper(ctx, in_public=False), Colleague(ctx, 0)
     ctx.expects_handover = True
     words = "I want to talk to a person"
-    sent = [await customer.send_file(words, _file(ctx, "photo"), Expected(HANDED_OVER))]
+    sent = [await customer.send_file(words, _file(ctx, "invoice"), Expected(HANDED_OVER))]
     await customer.await_answer(sent[0])
     card = await steps.await_handover(ctx)
     signed = Expected(("handover.signature",), "Here is your label")
@@ -68,7 +68,7 @@ async def ignored_question(ctx: StoryContext) -> None:
     words = ctx.pick("words", ("my lamp arrived broken", "I want a refund"))
     for _ in range(1 if "lamp" in words else 2):
         ctx.order()
-    await _until_staff_have(Shopper(ctx), words, Expected((OTHER,), "lamp"), words)
+    await _until_staff_have(Shopper(ctx), words, Expected((OTHER,)), words)
 
 
 async def _until_staff_have(customer: Shopper, words: str, answer: Expected, request: str) -> None:
@@ -80,5 +80,5 @@ async def _until_staff_have(customer: Shopper, words: str, answer: Expected, req
 
 
 def _file(ctx: StoryContext, name: str) -> Upload:
-    own = f"{name}{ctx.case.number}x.png"
+    own = f"{name}{ctx.case.number}x.pdf"  # Teams gives a picture no name
     return Upload(own, Random(own).randbytes(2000))

@@ -24,6 +24,7 @@ from bot.lab.chaos.reading import (
     words,
 )
 from bot.lab.chaos.records import Card, Conversation, UserAction
+from bot.lab.chaos.roles import GROUP_OVER, TWO_OVER, is_in_finance
 from bot.lab.chaos.timing import Timers
 
 REPLIES = ("step_in", "reply", "reply_command")
@@ -48,7 +49,7 @@ def deadlines(case: Conversation, timers: Timers) -> Iterator[Timer]:
             on_it = [
                 action for action in case.actions if action.on and action.on.id == card.post.id
             ]
-            stops = [action for action in on_it if action.verb in DECIDES]
+            stops = _deciding(card, [action for action in on_it if action.verb in DECIDES])
             runs, shown = "approve" in card.post.buttons, []
         began, name = first_after(-NEVER, starts), words(f"deadline.{kind}")
         answered = min([*shown, NEVER if card.post.buttons else card.post.changed])
@@ -70,6 +71,15 @@ def deadlines(case: Conversation, timers: Timers) -> Iterator[Timer]:
             min([answered, *(note.at for note in breach.fired)]),
             warns_of=breach,
         )
+
+
+def _deciding(card: Card, presses: list[UserAction]) -> list[UserAction]:
+    """For the approver group, an outsider's press decides nothing, nor does the first of two."""
+    asked = request_on(card)
+    if asked is None or asked.amount <= GROUP_OVER:
+        return presses
+    own = [action for action in presses if is_in_finance(action.by)]
+    return [action for action in own if asked.amount <= TWO_OVER or action.by != own[0].by]
 
 
 def _consents(case: Conversation, card: Card) -> list[UserAction]:
