@@ -190,7 +190,7 @@ class Desk:
             await start_afresh(ctx, self.takeover.graph, await self.store.timeline(ctx.ticket))
             changes = self._close(ctx)
         own = message.model_copy(update={"topic": topic})
-        changes.elsewhere.append(Dispatch(spoilt.action_id, own, creates=True))
+        changes.elsewhere.append(Dispatch(spoilt.action_id, own))
         return changes
 
     async def _leave_unopened(self, ctx: TicketContext) -> Changes:

@@ -233,18 +233,18 @@ class Inbox:
 
 
 def dispatching(dispatch: Dispatch, now: datetime) -> list[Command]:
-    """The sweep wakes that conversation. A message takes its edits and its deletion with it."""
+    """The sweep wakes that conversation. A message takes its edits and its own thread with it."""
     id, event = dispatch.conversation, dispatch.event
     commands: list[Command] = [
+        # It is new, or retention may just have removed it. No worker reads an inbox without this.
+        ("HSETNX", keys.conversation(id), "fence", ""),
         ("RPUSH", keys.inbox(id), event.model_dump_json()),
         ("ZADD", keys.WORK, 0, id),
         ("ZADD", keys.INBOXES, "NX", now.timestamp(), id),
     ]
-    if dispatch.creates:
-        commands.append(("HSETNX", keys.conversation(id), "fence", ""))
     if isinstance(event, MessageReceived):
         commands += naming(id, f"message:{event.id}")
-        commands += naming(id, home_of(event)) if event.direct else []
+        commands += naming(id, home_of(event)) if event.direct or event.starts_thread else []
     return commands
 
 

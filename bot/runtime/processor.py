@@ -182,7 +182,7 @@ class InboxProcessor:
             else ("HDEL", fence.key, "over_at")
         )
         # "apart" stops the customer's next top-level message from joining this conversation.
-        if ticket is None or ticket.threaded or ticket.resolved_at:
+        if ticket is None or ticket.threaded or ticket.resolved_at or ticket.confidential_to:
             commands.append(("HSET", fence.key, "apart", 1))
         return commands
 

@@ -33,7 +33,6 @@ class Dispatch:
 
     conversation: str
     event: Event
-    creates: bool = False
 
 
 @dataclass
@@ -137,8 +136,8 @@ class TicketContext:
     def send(self, outgoing: Outgoing) -> None:
         self.changes.outgoing.append(outgoing.model_copy(update={"asked_at": self.asked_at}))
 
-    def dispatch(self, conversation: str, event: Event, *, creates: bool = False) -> None:
-        self.changes.elsewhere.append(Dispatch(conversation, event, creates))
+    def dispatch(self, conversation: str, event: Event) -> None:
+        self.changes.elsewhere.append(Dispatch(conversation, event))
 
     def reply(self, content: Content) -> None:
         """Speak in the bot's own voice, which falls silent when a person steps in."""

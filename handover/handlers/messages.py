@@ -38,6 +38,9 @@ class MessageRouter:
     ) -> None:
         ticket = ctx.ticket
         if ticket.confidential_to and not message.direct:
+            if _begins_another_thread(ticket, message):
+                ctx.dispatch(ctx.action_id, message)
+                return
             if person.id != ticket.customer.id and not ticket.is_open_to(person):
                 return  # it is said in the open thread where the ticket began
             message = _taken_from_channel(ticket, message)
@@ -118,6 +121,12 @@ class MessageRouter:
             if author != message.by and (earlier := await people.person(author)).speaks_for_team:
                 await self.takeover.take_over(ctx, earlier)
                 return
+
+
+def _begins_another_thread(ticket: Ticket, message: MessageReceived) -> bool:
+    """The inbox may have grouped it with this ticket before that became confidential."""
+    is_its_own = message.id in ticket.moved or message.place == ticket.place
+    return message.starts_thread and not is_its_own
 
 
 def _taken_from_channel(ticket: Ticket, message: MessageReceived) -> MessageReceived:

@@ -117,7 +117,7 @@ class RelatedTickets:
         split = TicketSplit(
             id=f"{click.id}:split", by=by.id, source=ticket.id, subject=click.typed, ticket=number
         )
-        ctx.dispatch(ctx.action_id, split, creates=True)
+        ctx.dispatch(ctx.action_id, split)
 
     async def begin(self, ctx: TicketContext, split: TicketSplit) -> None:
         """The first event of a ticket that was split off."""

@@ -119,7 +119,7 @@ class RevisionHandler:
             channel=ticket.support_channel,
             topic=topic,
         )
-        ctx.dispatch(ctx.action_id, message, creates=True)
+        ctx.dispatch(ctx.action_id, message)
         await self.requests.hold_and_ask_again(ctx, edit, before, {})
         await self.deleted(ctx, MessageDeleted(id=edit.id, message=edit.message))
 

@@ -53,6 +53,39 @@ async def test_what_follows_in_the_open_thread_gives_nobody_else_the_ticket(comp
     assert "T-1001" in company.direct(ANA).last.shown
 
 
+@pytest.mark.parametrize("is_queued_behind", [False, True])
+async def test_her_next_post_in_the_channel_is_a_ticket_of_its_own(company, is_queued_behind):
+    await company.open_for(desk={"group_seconds": 120})
+    report, starter = company.customers.conversation(ANA), company.customers.conversation(ANA)
+    if is_queued_behind:
+        await company.stop_worker()
+        await report.post(REPORT)
+        await starter.post("We have a new starter next month")
+        await company.start_worker()
+        await company.settle()
+    else:
+        await report.say(REPORT)
+        await starter.say("We have a new starter next month")
+
+    assert "What is their name?" in starter.last.shown
+    assert "When do they start?" in (await starter.say("Jo Park")).shown
+    assert "new starter" not in company.all_in(company.people)
+    assert (await company.ticket("T-1002")).confidential_to is None
+
+
+@on_slack
+async def test_posted_just_after_another_request_it_takes_its_thread_with_it(company):
+    await company.open_for(desk={"group_seconds": 120})
+    await company.customers.conversation(ANA).say("I want to talk to a person")
+    report = company.customers.conversation(ANA)
+    await report.say(REPORT)
+    await report.post("Victor did it again today")
+    await company.settle()
+
+    assert "Victor" not in seen_outside(company)
+    assert "did it again" in company.all_in(company.people)
+
+
 async def test_no_way_of_reading_it_works_for_staff_outside_its_channel(company, baton):  # noqa: F811
     await company.open_for(
         TOKENS, report={"weekly": True}, deadlines={"escalate_to": "sam@example.com"}

@@ -9,12 +9,15 @@ from langgraph.graph import START, StateGraph
 
 from baton import keys
 from baton.errors import FenceLost
+from bot.runtime.inbox import dispatching
 from bot.runtime.store.connection import connect
 from bot.runtime.task_queue import TASK
 from graph.checkpoints.choice import open_saver
 from graph.checkpoints.core import CoreSaver
 from graph.checkpoints.fenced import FencedSaver, SavingAtTheEnd
 from graph.thread import NodeTrace, Thread
+from handover.context.ticket_context import Dispatch
+from handover.model.events import PersonChanged
 from tests.support.office import SAM
 from tests.support.waiting import eventually
 from tools.fence import Fence
@@ -103,6 +106,19 @@ async def test_a_long_conversations_checkpoints_stop_growing(world):
         sizes.append(await checkpoint_bytes(world))
 
     assert 0 < sizes[-1] <= sizes[0] * 1.25
+
+
+async def test_news_for_a_conversation_that_has_just_been_removed_leaves_nothing_behind(world):
+    news = Dispatch("removed", PersonChanged(id="link", person="slack:UANA"))
+    async with world.redis.pipeline() as commit:
+        for command in dispatching(news, world.clock.now()):
+            commit.execute_command(*command)
+        await commit.execute()
+
+    await world.settle()
+    assert await world.redis.zcard(keys.INBOXES) == 0
+    await world.skip(days=8)
+    assert not await world.redis.exists(keys.inbox("removed"), keys.conversation("removed"))
 
 
 async def test_retention_leaves_only_the_moneys_audit_and_every_key_has_a_bound(world):
