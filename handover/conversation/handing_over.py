@@ -41,7 +41,10 @@ class TurnHandover:
             if proposal.is_escalated:
                 ctx.note(approval_name(proposal), ctx.say("approval.written_since"))
         if earlier and ticket.is_with_staff:
-            notice = _add_to_card(ctx, earlier, text, reason, draft)
+            # Answers to a topic's questions have their own fields on the card.
+            if not (draft.details and result.understanding and result.understanding.continues):
+                earlier.said = clip(text, QUOTED)
+            notice = _add_to_card(ctx, earlier, reason, draft)
         else:
             notice = handover_notice(reason, draft, ticket.id, ctx.say)
             notice = ctx.say.together([notice, ctx.when_to_expect()])
@@ -76,15 +79,10 @@ def handover_notice(reason: HandoverReason, draft: Draft, ticket_id: str, say: W
 
 
 def _add_to_card(
-    ctx: TicketContext,
-    handover: Handover,
-    said: str,
-    reason: HandoverReason,
-    draft: Draft,
+    ctx: TicketContext, handover: Handover, reason: HandoverReason, draft: Draft
 ) -> str:
     """Returns what the customer is told. A mere detail gets no reply, or every line would."""
     ticket, say = ctx.ticket, ctx.say
-    handover.said = clip(said, QUOTED)
     is_a_request = reason in ("asked", "topic", "not_offered", "judgement")
     is_newly_urgent = reason == "urgent" and handover.reason != "urgent"
     if is_newly_urgent:

@@ -80,6 +80,8 @@ class Takeover:
         lines, meter = await self._transcript(ctx), TokenMeter()
         written = (line for line in reversed(lines) if line.kind == "customer" and line.message)
         said = next((line.text for line in written), "")
+        if reason == "topic" or said in ticket.details.values():  # answers have their own fields
+            said = ticket.request or said
         resolution.reopen(ctx)
         ticket.raise_priority("high" if reason in ("angry", "escalated") else "normal")
         ticket.handovers += 1

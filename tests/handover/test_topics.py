@@ -57,6 +57,7 @@ async def test_a_topic_is_asked_about_and_reaches_its_own_staff_with_the_answers
     assert world.cards() == []
     assert all(fact in card.shown for fact in ("Pay errors", "High", "<!here> {31st}"))
     assert re.search(r"Has it happened before\?\s+no", card.shown)
+    assert re.search(r"In their words\s+My salary is wrong", card.shown)
     await world.staff_say(card, "@Baton reply I'm on it", user=LENA)
     assert "I'm on it" in chat.last.shown
 
@@ -68,6 +69,7 @@ async def test_an_unanswered_question_still_ends_in_the_topics_queue(world, chat
     assert "{31st}" in world.cards(BILLING)[0].shown
     await chat.say("yes, twice")
     assert "yes, twice" in world.cards(BILLING)[0].shown
+    assert re.search(r"In their words\s+My salary is wrong", world.cards(BILLING)[0].shown)
 
 
 async def test_another_request_is_served_and_is_not_taken_for_the_answer(world, chat):
@@ -84,6 +86,7 @@ async def test_an_urgent_topic_does_not_wait_for_its_answers(world, chat):
     assert "Urgent" in world.card("reply").shown
     await chat.say("the mezzanine")
     assert re.search(r"Which floor\?\s+the mezzanine", world.card("reply").shown)
+    assert re.search(r"In their words\s+The stairs are slippery", world.card("reply").shown)
 
 
 async def test_staff_can_correct_a_ticket_to_a_topic_and_it_stays_in_the_queue(world, chat):
