@@ -10,7 +10,7 @@ from baton.masking import mask_with_passwords
 from baton.text import storable
 from baton.wording import LANGUAGES, TEAM, Wording, counted
 from bot.admin.evaluation.messages.predictions import CUSTOMER, Predictor
-from bot.admin.stored import open_redis
+from bot.admin.stored import has_a_redis, open_redis
 from bot.app.models import Models
 from bot.config.baton_toml import Config
 from bot.config.settings import Settings
@@ -51,7 +51,7 @@ class Explanation:
     why: str
     needed: float
     candidates: list[Candidate]
-    saved_answers: int | None  # None if they could not be read
+    saved_answers: int | None  # None if there is no Redis to read them from
     notes: list[str]
 
 
@@ -69,7 +69,8 @@ async def print_explanation(settings: Settings, typed: str, *, as_json: bool) ->
         try:
             store = SavedAnswers(await stack.enter_async_context(open_redis(settings)))
         except SetupError as error:
-            notes.append(f"Saved answers are left out, since Redis cannot be reached. {error}")
+            if has_a_redis(settings):  # a desk that has never run has saved nothing
+                notes.append(f"Saved answers are left out, since Redis cannot be reached. {error}")
         else:
             knowledge = KnowledgeWithSaved(models.knowledge, store, models.embedder)
             models, saved = replace(models, knowledge=knowledge), len(await store.all())

@@ -19,9 +19,14 @@ from tools.replies import text
 BATCH_SIZE = 200
 
 
+def has_a_redis(settings: Settings) -> bool:
+    """False until Baton has first run, unless REDIS_URL names one."""
+    return bool(settings.redis_url) or (settings.baton_data_dir / ADDRESS).exists()
+
+
 @asynccontextmanager
 async def open_redis(settings: Settings) -> AsyncIterator[Redis]:
-    if not settings.redis_url and not (settings.baton_data_dir / ADDRESS).exists():
+    if not has_a_redis(settings):
         raise SetupError(
             f"Baton has stored nothing in {settings.baton_data_dir}. Set REDIS_URL or "
             "BATON_DATA_DIR as it is for the bot; for the demo, add --demo."

@@ -132,3 +132,13 @@ async def test_ask_reads_other_articles_and_says_when_redis_is_away(
 
     assert "  Open Tunnel and sign in.\n" in printed and "(sent)" in printed
     assert "Saved answers are left out, since Redis cannot be reached." in printed
+
+
+async def test_ask_on_a_desk_that_has_never_run_warns_of_nothing(ask, tmp_path, monkeypatch):
+    monkeypatch.delenv("REDIS_URL")
+    monkeypatch.setenv("BATON_DATA_DIR", str(tmp_path / "new"))
+
+    found = await ask(SHIPPING)
+
+    assert (found["notes"], found["saved_answers"]) == ([], None)
+    assert not (tmp_path / "new").exists()
