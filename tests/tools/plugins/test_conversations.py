@@ -171,3 +171,8 @@ async def test_whose_order_it_is_is_checked_again_before_the_write(shop):
 async def test_an_order_field_with_no_shop_stops_the_start(desk, taught):
     with pytest.raises(SetupError, match=r"purchase of wrap is a baton\.OrderId.*BATON_ORDERS"):
         await desk.teach(SHOP, taught)
+
+
+async def test_the_it_desks_own_wording_is_what_a_customer_reads(it_desk):
+    reply = await it_desk.chat().say("my keyboard is broken")
+    assert "a colleague in IT" in reply.shown
