@@ -11,7 +11,10 @@ from structlog.typing import EventDict, WrappedLogger
 from bot.platforms.registry import PLATFORMS
 
 # These log requests, which hold addresses and what people wrote.
-NOISY_LOGGERS = ("docket", "httpx", "httpcore", "uvicorn", "redisvl", "langgraph", "bm25s")
+NOISY_LOGGERS = (
+    *("httpx", "httpcore", "httpx2", "httpcore2", "openai", "anthropic"),
+    *("docket", "uvicorn", "redisvl", "langgraph", "bm25s"),
+)
 
 
 def set_up_logs(level: int = logging.INFO) -> None:

@@ -1,5 +1,6 @@
 """Each provider's real client, against a stand-in that refuses what the provider refuses."""
 
+import logging
 from dataclasses import replace
 
 import httpx
@@ -8,6 +9,7 @@ import pytest
 from baton.errors import SetupError
 from bot.admin.setup.checks.llm import check_llm
 from bot.app.llm import open_chat_model
+from bot.app.logs import set_up_logs
 from bot.app.models import Models
 from bot.config.baton_toml import Config
 from bot.config.settings import Settings
@@ -207,3 +209,17 @@ async def test_doctor_notices_a_model_that_ignores_the_form_and_the_tools(provid
     assert reads.startswith("FAILED LLM_MODEL: openai:gpt-4.1 did not fill in the form")
     assert drafts.startswith("warning LLM_MODEL: openai:gpt-4.1 answered without calling a tool")
     assert "has no effort setting" in effort
+
+
+@pytest.mark.parametrize("name", ["openai:gpt-5.6", "anthropic:claude-sonnet-5-6"])
+async def test_a_call_to_the_model_is_not_logged_with_its_address(provider, capsys, name):
+    set_up_logs(logging.INFO)
+    try:
+        await doctor(name)
+    finally:
+        logged = capsys.readouterr().err
+        with capsys.disabled():
+            set_up_logs(logging.WARNING)
+
+    assert provider.requests
+    assert "http://" not in logged
