@@ -28,7 +28,8 @@ from graph.action.nodes import BY_HAND
 from handover.model.events import OperatorCommand
 from handover.model.ticket import Proposal
 from handover.reports.words import printable
-from handover.storage.store import TicketStore, as_ticket_id
+from handover.rules.form_input import ticket_named
+from handover.storage.store import TicketStore
 
 TIMEOUT = timedelta(seconds=20)
 POLL_EVERY = timedelta(seconds=0.05)
@@ -131,7 +132,7 @@ def _how_it_ended(proposal: Proposal, instruction: OperatorCommand) -> str:
 
 def _set_aside_as(typed: str, listed: Sequence[SetAsideEvent]) -> SetAsideEvent:
     for row in listed:
-        if row.id in (typed.strip().upper(), as_ticket_id(typed)):
+        if row.id in (typed.strip().upper(), ticket_named(typed)):
             return row
     raise SetupError(
         f'Nothing is set aside as "{_shown(typed)}", so nothing was retried. {SEE_LIST}'
@@ -139,7 +140,7 @@ def _set_aside_as(typed: str, listed: Sequence[SetAsideEvent]) -> SetAsideEvent:
 
 
 def _unknown_as(typed: str, listed: Sequence[UnknownOutcome]) -> UnknownOutcome:
-    id, ticket = typed.strip().lower(), as_ticket_id(typed)
+    id, ticket = typed.strip().lower(), ticket_named(typed)
     match [row for row in listed if id == row.id or ticket == row.ticket]:
         case [row]:
             return row

@@ -13,12 +13,13 @@ from bot.admin.terminal import safe_text
 from bot.config.settings import Settings
 from handover.model.ticket import Ticket
 from handover.model.timeline import TimelineEntry
-from handover.storage.store import TicketStore, as_ticket_id
+from handover.rules.form_input import ticket_named
+from handover.storage.store import TicketStore
 from tools.actions.ledger import Ledger
 
 
 async def print_ticket(settings: Settings, typed: str, *, as_json: bool) -> None:
-    ticket_id = as_ticket_id(typed)
+    ticket_id = ticket_named(typed) or typed
     async with open_redis(settings) as redis:
         store = TicketStore(redis)
         if (ticket := await store.get(ticket_id)) is None:

@@ -51,7 +51,7 @@ def record_step(
 def record_interim(
     ctx: TicketContext, proposal: Proposal, by: Person | None, text: str, decision: str
 ) -> None:
-    """A step towards a decision, of which the action's thread is not told."""
+    """A step that does not resume the action graph, such as the first of two approvals."""
     amount = proposal.lowered_to or proposal.assessment.amount
     ctx.record(
         "action",

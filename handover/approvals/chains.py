@@ -17,7 +17,7 @@ from handover.rules.approvers import deciders, needs_two
 from handover.views.approver_cards import approver_cards
 from handover.views.cards import approval_name
 
-# The least and the most time until someone whom the platform could not look up is tried again.
+# If the platform cannot look an approver up, the pause before the next try is between these.
 SOON, LATER = timedelta(seconds=1), timedelta(minutes=1)
 
 
@@ -56,7 +56,7 @@ def approve(ctx: TicketContext, proposal: Proposal, link: Asking, person: Person
 
 
 def tell_staff_of_their_turn(ctx: TicketContext, proposal: Proposal) -> None:
-    """A changed card alerts nobody."""
+    """In the card's thread, since a change to the card itself alerts nobody."""
     if proposal.staff_too:
         circle = deciders(proposal.assessment, ctx.team.approvals)
         text = ctx.say.to_staff("chain.staffs_turn", ticket=ctx.ticket.id, request=proposal.label)

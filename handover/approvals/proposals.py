@@ -16,11 +16,13 @@ from handover.model.events import MessageEdited, MessageReceived
 from handover.model.messages import Content
 from handover.model.ticket import Act, Proposal
 from handover.model.verbs import ButtonVerb
+from handover.rules.requests import SENT
 from handover.rules.schedule import next_check
 from handover.views.cards import QUOTED, button
 from tools.actions.request import Request
 
 ENDED_KEPT = 10
+CONFIRMED_UNSENT = ("approving", "delayed")
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Proposals:
             for proposal in ticket.open_proposals
             if (proposal.kind, proposal.subject) == (proposed.kind, proposed.subject)
             and proposal.customer.id == customer.id
-            and proposal.stage in ("approving", "delayed")
+            and proposal.stage in CONFIRMED_UNSENT
         ]
         messages = [] if started_by else ticket.request_messages
         if corrected and (corrected.kind, corrected.subject) == (proposed.kind, proposed.subject):
@@ -77,15 +79,7 @@ class Proposals:
             progress=Progress(stage="delayed"),
             since=ctx.now,
         )
-        request = Request(
-            id=action_id,
-            kind=proposed.kind,
-            params=proposed.params,
-            customer=customer,
-            asked_at=ctx.now,
-            replaces=proposal.replaces,
-            by_staff=started_by is not None,
-        )
+        request = _request(ctx, customer, proposed, started_by is not None, proposal.replaces)
         run = await self.graph.start(request, ctx.event_id, _context(ctx))
         run = await self._write_if_ready(ctx, proposal, run, ctx.event_id)
         ended = [id for id, p in ticket.proposals.items() if not (p.is_open or p.is_watched)]
@@ -118,9 +112,9 @@ class Proposals:
 
     async def confirm(self, ctx: TicketContext, proposal: Proposal) -> None:
         replaced = ctx.ticket.proposals.get(proposal.replaces or "")
-        if replaced and replaced.stage in ("approving", "delayed"):
+        if replaced and replaced.stage in CONFIRMED_UNSENT:
             await self.decide(ctx, replaced, "replace", proposal.customer)
-        if replaced and replaced.stage in ("unsure", "pending", "done"):
+        if replaced and replaced.stage in SENT:
             # They agreed to one instead of the other, never to both.
             await self.decide(ctx, proposal, "lapse")
             text = ctx.say("outcome.too_late_to_replace", request=replaced.assessment.name)
@@ -129,12 +123,12 @@ class Proposals:
             await self.decide(ctx, proposal, "confirm", proposal.customer)
 
     async def withdraw(self, ctx: TicketContext, proposal: Proposal) -> None:
-        """Stop what has not started, and say honestly what has."""
+        """Stop it if it has not been sent yet, or else tell them that it is too late."""
         if proposal.stage == "confirming":
             await self.decide(ctx, proposal, "decline", proposal.customer)
-        elif proposal.stage in ("approving", "delayed"):
+        elif proposal.stage in CONFIRMED_UNSENT:
             await self.decide(ctx, proposal, "withdraw", proposal.customer)
-        elif proposal.stage in ("unsure", "pending", "done"):
+        elif proposal.stage in SENT:
             proposal.is_unwanted = True
             key = f"outcome.too_late_{'done' if proposal.stage == 'done' else 'sent'}"
             text = ctx.say(key, request=proposal.assessment.name)
@@ -148,8 +142,11 @@ class Proposals:
             if proposal.stage == "confirming":
                 await self.decide(ctx, proposal, "lapse")
 
-    async def dry_run(self, ctx: TicketContext, request: Request) -> Assessment:
-        return await self.graph.dry_run(request, _context(ctx))
+    async def dry_run(
+        self, ctx: TicketContext, customer: Person, proposed: Proposed, *, by_staff: bool = False
+    ) -> Assessment:
+        """What the policy would rule. Nothing is started or reserved."""
+        return await self.graph.dry_run(_request(ctx, customer, proposed, by_staff), _context(ctx))
 
     async def resume(self, ctx: TicketContext, proposal: Proposal, decision: Resume) -> ActionRun:
         run = await self.graph.resume(proposal.id, decision, _context(ctx))
@@ -193,6 +190,24 @@ class Proposals:
             context = ActionContext(ctx.fence, ctx.trace, ctx.say, objection)
             run = await self.graph.execute(proposal.id, event_id, context)
         return run
+
+
+def _request(
+    ctx: TicketContext,
+    customer: Person,
+    proposed: Proposed,
+    by_staff: bool,
+    replaces: str | None = None,
+) -> Request:
+    return Request(
+        id=ctx.action_id,
+        kind=proposed.kind,
+        params=proposed.params,
+        customer=customer,
+        asked_at=ctx.now,
+        replaces=replaces,
+        by_staff=by_staff,
+    )
 
 
 def _context(ctx: TicketContext) -> ActionContext:

@@ -15,7 +15,6 @@ from handover.model.ticket import Handover
 from handover.staff.takeover import Takeover
 from handover.views.cards import handover_name
 from handover.views.status import StatusAnswers
-from tools.actions.request import Request
 
 
 @dataclass(frozen=True)
@@ -102,15 +101,8 @@ class ShadowMode:
 
     async def _dry_run(self, ctx: TicketContext, person: Person, proposed: Proposed) -> Drafted:
         say = ctx.say
-        request = Request(
-            id=ctx.action_id,
-            kind=proposed.kind,
-            params=proposed.params,
-            customer=person,
-            asked_at=ctx.now,
-        )
         try:
-            assessment = await self.proposals.dry_run(ctx, request)
+            assessment = await self.proposals.dry_run(ctx, person, proposed)
         except (Unavailable, NotFound):
             return Drafted()
         ruling = assessment.ruling
@@ -118,8 +110,8 @@ class ShadowMode:
         ctx.record(
             "action",
             text=would,
-            action=request.id,
-            type=request.kind,
+            action=ctx.action_id,
+            type=proposed.kind,
             stage="shadow",
             confirmed=False,
             amount=str(assessment.amount) if assessment.amount else None,

@@ -24,7 +24,6 @@ from handover.model.verbs import ButtonVerb
 from handover.rules.approvers import deciders, needs_two
 from handover.rules.form_input import read_refund, read_runnable
 from handover.views.cards import button, handover_name
-from tools.actions.request import Request
 from tools.orders.access import Orders
 from tools.plugins.fields import as_stored, reason_of
 
@@ -119,16 +118,8 @@ class StaffRequests:
     async def _check_can_be_approved(
         self, ctx: TicketContext, proposed: Proposed, customer: Person, by: Person
     ) -> None:
-        request = Request(
-            id=ctx.action_id,
-            kind=proposed.kind,
-            params=proposed.params,
-            customer=customer,
-            asked_at=ctx.now,
-            by_staff=True,
-        )
         with suppress(Unavailable, NotFound):  # starting it gives the reason
-            assessment = await self.proposals.dry_run(ctx, request)
+            assessment = await self.proposals.dry_run(ctx, customer, proposed, by_staff=True)
             ruling = assessment.ruling
             if ruling.approver or ruling.decision not in ("needs_approval", "escalate"):
                 return

@@ -61,6 +61,7 @@ def read_runnable(click: ButtonClicked, team: TeamOptions, say: Wording) -> str:
 
 
 def ticket_named(typed: str) -> str | None:
+    """People also type 1042, t-1042 and #1042."""
     named = re.fullmatch(r"[#\s]*(?:T[-\s]?)?([0-9]{1,12})[\s.?]*", typed, re.IGNORECASE)
     return f"T-{named[1]}" if named else None
 

@@ -135,11 +135,6 @@ def entry_json(entry: TimelineEntry) -> str:
     return entry.model_dump_json(exclude_defaults=True)
 
 
-def as_ticket_id(typed: str) -> str:
-    """People also type 1042, t-1042 and #1042."""
-    return "T-" + typed.strip().upper().lstrip("#T-")
-
-
 def number_of(ticket_id: str) -> int:
     return int(ticket_id.removeprefix("T-"))
 
