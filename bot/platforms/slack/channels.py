@@ -83,7 +83,7 @@ class SlackChannels:
         self._loaded_at = monotonic()
 
     async def refresh(self, id: str) -> Channel:
-        about = await self._about(id)
+        about = await self.about(id)
         known = await self._stored(id) or Channel(id=id)
         if about.get("name"):
             await self._keep([known := _described(known, about)])
@@ -106,7 +106,7 @@ class SlackChannels:
         """Lists the channels, and gives those of the settings that Baton is not in."""
         named = self.named.support
         if len(named) <= FEW and not self.named.patterns:
-            abouts = {id: await self._about(id) for id in named}
+            abouts = {id: await self.about(id) for id in named}
             known = await self._all()
             await self._keep(
                 _described(known.get(id) or Channel(id=id), about)
@@ -138,7 +138,7 @@ class SlackChannels:
             await self._redis.hdel(keys.SLACK_CHANNELS, *left)
         await self._redis.set(keys.SLACK_LISTED, "", ex=RELIST_SECONDS - 1)
 
-    async def _about(self, id: str) -> Json:
+    async def about(self, id: str) -> Json:
         try:
             return dict((await read(self._client.conversations_info(channel=id)))["channel"])
         except Unreachable:

@@ -1,4 +1,4 @@
-"""Who people are. Staff are the staff channels' members from our own workspace, but for guests."""
+"""Who people are. Staff are the members of a staff channel, except guests and outsiders."""
 
 import asyncio
 import re
@@ -31,6 +31,7 @@ WATCH_SECONDS = 2.0  # while something is wrong
 SLACK_URL = "https://slack.com/"
 # Slack's own accounts. It does not mark them as bots.
 SYSTEM_USERS = ("USLACK", "USLACKBOT", "USLACKSECURITY", "USEARCH", "UCHANNELEXPERT")
+_USER_ID = re.compile(r"[A-Z0-9_]+")
 
 
 def person_id(user_id: str) -> str:
@@ -91,7 +92,8 @@ class SlackDirectory(Directory):
         self._client = client
         self._support, self._channels = channels, channels.named
         self._installation: Installation | None = None
-        self._names: TTLCache[str, str] = TTLCache(10_000, NAMES_SECONDS)
+        self._channel_names: TTLCache[str, str] = TTLCache(10_000, NAMES_SECONDS)
+        self._by_address: TTLCache[str, str] = TTLCache(10_000, NAMES_SECONDS)
         self._profiles: TTLCache[str, Json] = TTLCache(10_000, PROFILE_SECONDS)
         self._staff = StaffChannels(client, channels.named)
         self._refresh = RosterRefresh(self._staff.read)
@@ -139,7 +141,7 @@ class SlackDirectory(Directory):
     async def person_named(self, name: str) -> str | None:
         if "@" not in name:
             user = user_id(name)
-            is_known = re.fullmatch(r"[A-Z0-9_]+", user) and await self._user(user)
+            is_known = _USER_ID.fullmatch(user) and await self._user(user)
             return person_id(user) if is_known else None
         with suppress(NotFound, Refused, Misconfigured):
             found = await read(self._client.users_lookupByEmail(email=name))
@@ -201,22 +203,23 @@ class SlackDirectory(Directory):
         for name in names:
             with finding_whom_to_alert(waited):
                 found.append(await self._with_address(name) if "@" in name else user_id(name))
-        return [user for user in dict.fromkeys(found) if re.fullmatch(r"[A-Z0-9_]+", user)]
+        return [user for user in dict.fromkeys(found) if _USER_ID.fullmatch(user)]
 
     async def channel_name(self, channel: str) -> str:
-        if channel not in self._names:
-            self._names[channel] = (await self._about(channel)).get("name") or "channel"
-        return self._names[channel]
+        if channel not in self._channel_names:
+            about = await self._support.about(channel)
+            self._channel_names[channel] = about.get("name") or "channel"
+        return self._channel_names[channel]
 
     async def _with_address(self, email: str) -> str:
-        if (found := self._names.get(email)) is None:
-            found = ""
-            for user in sorted(set().union(*(await self._rosters()).values())):
-                if (await self.person(person_id(user))).has_address(email):
-                    found = user
-                    break
-            self._names[email] = found
-        return found
+        """A miss is not remembered, since they may be added to a staff channel at any moment."""
+        if known := self._by_address.get(email):
+            return known
+        for user in sorted(set().union(*(await self._rosters()).values())):
+            if (await self.person(person_id(user))).has_address(email):
+                self._by_address[email] = user
+                return user
+        return ""
 
     async def _user(self, user: str) -> Json:
         if (known := self._profiles.get(user)) is None:
@@ -268,11 +271,3 @@ class SlackDirectory(Directory):
             raise SetupError(problem)
         if unreadable:  # one closed channel must not keep the others waiting
             log.warning(problem)
-
-    async def _about(self, channel: str) -> Json:
-        try:
-            return dict((await read(self._client.conversations_info(channel=channel)))["channel"])
-        except Unreachable:
-            return {"is_member": False}
-        except Refused:
-            return {}

@@ -226,3 +226,16 @@ async def test_a_press_on_another_platform_does_not_wait_for_every_profile_of_th
     staff_channels = [Place(platform="slack", channel=STAFF)]
     accounts = CombinedDirectory({"slack": Platform(), "teams": Platform()}, staff_channels)
     assert (await accounts.person(f"teams:{name}", fresh=True)).is_staff == is_staff
+
+
+async def test_someone_named_by_address_is_alerted_as_soon_as_they_join_the_staff(world, chat):
+    await world.start({"deadlines": {"escalate_to": world.slack.members[BEN].email}})
+    await chat.say("I want to talk to a person")
+    await world.skip(days=1)
+    assert f"<@{BEN}>" not in str(world.slack.all_messages())
+
+    world.slack.channels[STAFF].members.add(BEN)
+    await world.click(SAM, world.card("related"), "related")  # which reads the members again
+    await world.skip(days=8)
+
+    assert f"<@{BEN}>" in str(world.slack.all_messages())
