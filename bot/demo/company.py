@@ -58,7 +58,9 @@ class Company:
             role = f"Approves over {group.over} {group.currency} ({group.name})."
             yield from ((name, role) for name in group.members)
         yield from ((name, "A senior approver.") for name in approvals.seniors)
-        yield from ((name, "Told of breaches.") for name in self._tables.deadlines.escalate_to)
+        yield from (
+            (name, "Hears of missed deadlines.") for name in self._tables.deadlines.escalate_to
+        )
 
     def _managers(self) -> Iterator[Member]:
         """Only the cast's own, since the list may hold a whole company."""

@@ -36,16 +36,17 @@ def desk_settings(own: Settings, desk: DemoDesk) -> Settings:
 
 
 def running_settings(own: Settings, desk: DemoDesk, api_url: str, redis_url: str) -> Settings:
+    """The user's own platforms are switched off, and the stand-ins take their place."""
     prefixes = tuple(f"{platform.name}_" for platform in PLATFORMS)
-    unset = {
+    replaced = {
         k: field.default for k, field in Settings.model_fields.items() if k.startswith(prefixes)
     }
     if desk.has_tracker:
         given = DemoTracker(str(URL(api_url).origin())).environment
-        unset |= dict(TrackerSettings.model_validate({k.lower(): v for k, v in given.items()}))
+        replaced |= dict(TrackerSettings.model_validate({k.lower(): v for k, v in given.items()}))
     return desk_settings(own, desk).model_copy(
         update={
-            **unset,
+            **replaced,
             "slack_bot_token": SecretStr(SlackSandbox.bot_token),
             "slack_signing_secret": SecretStr(SlackSandbox.signing_secret),
             "slack_api_url": api_url,

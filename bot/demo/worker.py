@@ -57,7 +57,7 @@ def _die_with_the_demo() -> None:
 
 def main(desk: str, api_url: str, redis_url: str) -> None:
     threading.Thread(target=_die_with_the_demo, daemon=True).start()
-    # The demo is told READY, or why not. What a plugin prints must not go there.
+    # The demo reads READY or an error from stdout, so what a plugin prints goes to stderr.
     to_the_demo = os.dup(sys.stdout.fileno())
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
 

@@ -266,3 +266,15 @@ def test_an_exports_other_columns_and_its_way_of_writing_accents_change_nothing(
     (tmp_path / "b.csv").write_text("name,Annual value,domains\nInite\u0301ch,9,initech.example\n")
 
     assert read_accounts(tmp_path / "a.csv") == read_accounts(tmp_path / "b.csv") != {}
+
+
+async def test_a_ticket_goes_back_to_the_queue_when_its_owner_leaves_the_staff(company):
+    await company.open_for()
+    await company.customers.conversation(ANA).say(PERSON)
+    await company.staff.click(SAM, company.staff.card("take_over"), "take_over")
+
+    remove = company.slack.admin.remove if company.is_slack else company.teams.remove_member
+    await remove(SAM, company.staff.staff)
+    await company.settle()
+
+    assert (await company.ticket()).owner is None

@@ -28,9 +28,9 @@ DESK = DemoDesk(
         ZOE.id: "Her manager approves her requests. To decide one, be Dana on the right.",
         LUIS.id: "New this month. Dana is his manager too.",
         KOFI.id: "In IT. Confidential tickets are hidden from him: be Hana to see them.",
-        HANA.id: "In the people team, whose channel alone gets confidential tickets.",
+        HANA.id: "In the people team. Confidential tickets go only to her channel.",
         DANA.id: "A manager, and not staff. She sees only what she is asked to decide.",
-        OMAR.id: "Owns Salesforce, and is asked about it after the manager.",
+        OMAR.id: "Owns Salesforce, and approves access to it after the manager has.",
     },
     suggestions={
         ZOE.id: (

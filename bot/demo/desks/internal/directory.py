@@ -51,6 +51,9 @@ class TimeOff(Recorded):
     last_day: date = Field(description="What is your last day off?")
 
     async def policy(self, customer: baton.Customer) -> baton.Ruling:
+        if self.last_day < self.first_day:
+            reason = "Your last day off is before your first."
+            return baton.Ruling(decision="deny", row="Days in the wrong order", reason=reason)
         return baton.Ruling(decision="needs_approval", row="All leave", approver="manager")
 
     async def execute(self, customer: baton.Customer, key: str) -> baton.Receipt:

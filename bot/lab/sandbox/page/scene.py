@@ -45,7 +45,7 @@ class TurnRow(BaseModel):
 
 
 class OrderRow(BaseModel):
-    """`customer` is a name or an address. `refunded` is left undrawn when empty or zero."""
+    """`customer` is a name or an address. The page hides `refunded` if it is empty or zero."""
 
     id: str
     customer: str
@@ -94,7 +94,7 @@ class BackstageView(BaseModel):
     payments: list[PaymentRow] = []
     paid_total: str = ""
     changes: list[ChangeRow] = []
-    issues: list[IssueRow] | None = None  # with no tracker
+    issues: list[IssueRow] | None = None  # None on a desk with no tracker
     shop_broken: bool = False
     worker_running: bool
 

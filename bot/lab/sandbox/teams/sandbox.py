@@ -245,5 +245,5 @@ class TeamsSandbox(TeamsSwitches, ChatSandbox[TeamsMessage]):
             self._organisation.put(replace(private, card=value))
         elif answer.get("type") != "application/vnd.microsoft.activity.message":
             self._organisation.put(replace(private, text="Something went wrong. Please try again."))
-        elif value != "Received.":  # which says nothing, and so is not kept
+        elif value != "Received.":  # Baton's bare acknowledgement is no message
             self._organisation.put(replace(private, text=str(value)))

@@ -58,10 +58,8 @@ class TokenIssuer:
             raise PlatformError("unauthorized_client", "AADSTS700016: No such application here.")
         if form.get("client_secret") != self._settings.client_secret:
             raise PlatformError("invalid_client", "AADSTS7000215: Invalid client secret provided.")
-        if (audience := str(form.get("scope")).removesuffix("/.default")) not in (
-            BOT_FRAMEWORK,
-            GRAPH,
-        ):
+        audience = str(form.get("scope")).removesuffix("/.default")
+        if audience not in (BOT_FRAMEWORK, GRAPH):
             raise PlatformError("invalid_scope")
         expiry = int(time.time()) + LIFETIME
         claims = {"aud": audience, "appid": form["client_id"], "tid": tenant, "exp": expiry}

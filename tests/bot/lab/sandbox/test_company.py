@@ -1,11 +1,13 @@
 """The demo's workspace has the people and channels that baton.toml names."""
 
 import tomllib
+from datetime import date
 from importlib.resources import files
 
 from bot.config.baton_toml import Config
 from bot.demo.company import Company
 from bot.demo.desks import shop
+from bot.demo.desks.internal.directory import TimeOff
 
 
 def company(toml: str) -> Company:
@@ -18,7 +20,7 @@ def test_the_sample_team_is_played_by_the_cast() -> None:
     assert [scene.notes[user] for user in scene.staff] == [
         "On the support team.",
         "Approves over 75 USD (Finance). A senior approver.",
-        "A senior approver. Told of breaches.",
+        "A senior approver. Hears of missed deadlines.",
     ]
 
 
@@ -52,3 +54,9 @@ def test_the_visitor_can_play_the_managers_of_the_demos_customers() -> None:
     scene, names = own.scene(), {member.id: member.name for member in own.members}
     assert [names[user] for user in scene.approvers] == ["Dana"]
     assert set(scene.approvers).isdisjoint(scene.staff)
+
+
+async def test_time_off_that_ends_before_it_begins_is_not_put_to_a_manager() -> None:
+    for last, decision in ((3, "deny"), (4, "needs_approval")):
+        asked = TimeOff(first_day=date(2027, 5, 4), last_day=date(2027, 5, last))
+        assert (await asked.policy(None)).decision == decision

@@ -61,13 +61,13 @@ function drawSwitches() {
   byId("break-shop").checked = view.shop_broken;
   byId("kill-worker").checked = !view.worker_running;
   setText(byId("shop-state"), view.shop_broken ? "Every call to it fails" : `The ${view.system} is answering`);
-  setText(byId("worker-state"), view.worker_running ? "The worker is running" : "Dead. Messages wait for it");
+  setText(byId("worker-state"), view.worker_running ? "The worker is running" : "Messages wait until it is back");
 }
 
 function drawTurns() {
   const turns = view.turns.slice(0, TURNS_SHOWN);
   redraw(byId("turns"), turns, () =>
-    turns.length ? turns.map(drawTurn) : el("li", { class: "nothing" }, "Each message’s route through Baton’s agents will appear here."));
+    turns.length ? turns.map(drawTurn) : el("li", { class: "nothing" }, "Each message’s path through the graph will appear here."));
 }
 
 function drawTurn({ ticket, said, graph, path, outcome }) {
