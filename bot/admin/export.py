@@ -4,6 +4,10 @@ import json
 import re
 import sys
 from collections.abc import Iterator
+from datetime import UTC, datetime
+from typing import Any
+
+from pydantic_core import to_json
 
 from baton.wording import clip
 from bot.admin.dates import Dates
@@ -13,12 +17,14 @@ from bot.config.baton_toml import Config
 from bot.config.settings import Settings
 from handover.model.timeline import TimelineEntry
 from handover.views.cards import QUOTED
+from tools.packing import parse_records
 
 SAID = ("customer", "bot", "staff", "note")
 QUOTING = ("draft", "corrected")  # steps whose text is what somebody said
 ALL_DAYS = 100 * 365
-_IS_SAID = re.compile(f'"kind":"(?:{"|".join(SAID)})"'.encode())
-_KIND_ENDS = 64  # only the time comes before it
+_IS_SAID = re.compile(f'{{"at":"[^"]*","kind":"(?:{"|".join(SAID)})"'.encode())
+# Every field, in order. Those that hold their defaults are not stored.
+_BLANK = TimelineEntry(at=datetime.now(UTC), kind="note").model_dump()
 
 
 async def print_audit(settings: Settings, dates: Dates, *, transcripts: bool) -> None:
@@ -27,27 +33,27 @@ async def print_audit(settings: Settings, dates: Dates, *, transcripts: bool) ->
         period = dates.period(await now(redis), zone, ALL_DAYS)
         since, until = period.since, period.until
         async for record in all_tickets(redis, progress=not sys.stdout.isatty()):
-            opening = f'{{"ticket":{json.dumps(record.id)},'
             lines = (
-                _audit_line(entry, transcripts)
+                _audit_line(record.id, entry, transcripts)
                 for entry in _entries(record, transcripts)
-                if since <= entry.at < until
+                if since <= datetime.fromisoformat(entry["at"]) < until
             )
-            sys.stdout.write("".join(f"{opening}{line[1:]}\n" for line in lines))
+            sys.stdout.write(b"".join(lines).decode())
 
 
-def _entries(record: StoredTicket, transcripts: bool) -> Iterator[TimelineEntry]:
-    for stored in record.stored_entries:
-        if transcripts or not _IS_SAID.search(stored, endpos=_KIND_ENDS):  # parsing takes longer
-            entry = TimelineEntry.model_validate_json(stored)
-            if transcripts or entry.kind not in SAID:
-                yield entry
+def _entries(record: StoredTicket, transcripts: bool) -> list[dict[str, Any]]:
+    """As plain JSON, since making a model of each would double the time."""
+    stored = record.stored_entries
+    if not transcripts:  # to pass over most of them unparsed
+        stored = [entry for entry in stored if not _IS_SAID.match(entry)]
+    return [entry for entry in parse_records(stored) if transcripts or entry["kind"] not in SAID]
 
 
-def _audit_line(entry: TimelineEntry, transcripts: bool) -> str:
-    is_withheld = entry.kind in QUOTING and not transcripts
-    shown = entry.model_copy(update={"text": ""}) if is_withheld else entry
-    return shown.model_dump_json(ensure_ascii=True)
+def _audit_line(ticket_id: str, entry: dict[str, Any], transcripts: bool) -> bytes:
+    shown = {"ticket": ticket_id, **_BLANK, **entry}
+    if entry["kind"] in QUOTING and not transcripts:
+        shown["text"] = ""
+    return to_json(shown, ensure_ascii=True) + b"\n"
 
 
 async def print_corrections(settings: Settings) -> None:

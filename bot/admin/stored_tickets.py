@@ -11,8 +11,25 @@ from bot.admin.stored import batches, names_under
 from bot.admin.terminal import with_progress
 from handover.model.ticket import Ticket
 from handover.model.timeline import TimelineEntry
-from handover.storage.store import parse_entries
+from handover.storage.store import parse_entries, parse_ticket
 from tools.packing import unpack, unpack_list
+from tools.replies import text
+from tools.scripts import run_script
+
+# A script, because the client takes longer over three commands a ticket than Redis does.
+_READ = """
+local tickets, timelines, audits = unpack(ARGV, 1, 3)
+local found = {}
+for at = 4, #ARGV do
+  local id = ARGV[at]
+  local ticket = redis.call('GET', tickets .. id)
+  if ticket then
+    local timeline = redis.call('LRANGE', timelines .. id, 0, -1)
+    found[#found + 1] = {id, ticket, timeline, redis.call('LRANGE', audits .. id, 0, -1)}
+  end
+end
+return found
+"""
 
 
 @dataclass(frozen=True)
@@ -20,13 +37,13 @@ class StoredTicket:
     """It is parsed only on demand, since most readers pass over most tickets."""
 
     id: str
-    stored_ticket: bytes
+    stored_ticket: bytes  # which may be packed
     stored_timeline: list[bytes]
     stored_audit: list[bytes]
 
     @cached_property
     def ticket(self) -> Ticket:
-        return Ticket.model_validate_json(self.stored_ticket)
+        return parse_ticket(self.stored_ticket)
 
     @cached_property
     def timeline(self) -> list[TimelineEntry]:
@@ -51,21 +68,16 @@ class StoredTicket:
 
     @property
     def raw(self) -> str:
-        return b"\n".join([self.stored_ticket, *self.stored_timeline, *self.stored_audit]).decode()
+        records = [unpack(self.stored_ticket), *self.stored_timeline, *self.stored_audit]
+        return b"\n".join(records).decode()
 
 
 async def read_tickets(redis: Redis, ticket_ids: list[str]) -> list[StoredTicket]:
-    async with redis.pipeline() as read:
-        for id in ticket_ids:
-            read.get(keys.ticket(id))
-            read.lrange(keys.timeline(id), 0, -1)
-            read.lrange(keys.money_audit(id), 0, -1)
-        replies = await read.execute()
-    stored = zip(ticket_ids, replies[::3], replies[1::3], replies[2::3], strict=True)
+    prefixes = (key("") for key in (keys.ticket, keys.timeline, keys.money_audit))
+    found = await run_script(redis, _READ, [], *prefixes, *ticket_ids)
     return [
-        StoredTicket(id, unpack(ticket), unpack_list(timeline), audit)
-        for id, ticket, timeline, audit in stored
-        if ticket
+        StoredTicket(text(id), ticket, unpack_list(timeline), audit)
+        for id, ticket, timeline, audit in found
     ]
 
 

@@ -8,8 +8,6 @@ import traceback
 import structlog
 from structlog.typing import EventDict, WrappedLogger
 
-from bot.platforms.registry import PLATFORMS
-
 # These log requests, which hold addresses and what people wrote.
 NOISY_LOGGERS = (
     *("httpx", "httpcore", "httpx2", "httpcore2", "openai", "anthropic"),
@@ -17,7 +15,8 @@ NOISY_LOGGERS = (
 )
 
 
-def set_up_logs(level: int = logging.INFO) -> None:
+def set_up_logs(level: int = logging.INFO, *, platforms: bool = True) -> None:
+    """A command that calls no platform is spared the second that it takes to import them."""
     common: list[structlog.typing.Processor] = [
         structlog.contextvars.merge_contextvars,
         structlog.stdlib.add_log_level,
@@ -42,10 +41,16 @@ def set_up_logs(level: int = logging.INFO) -> None:
     for name in NOISY_LOGGERS:
         logging.getLogger(name).setLevel(logging.WARNING)
         logging.getLogger(name).addFilter(_is_a_warning)  # an SDK may reset the level
-    for name in ("dotenv", *(name for platform in PLATFORMS for name in platform.muted_loggers)):
+    for name in ("dotenv", *(_muted_by_platforms() if platforms else ())):
         logging.getLogger(name).setLevel(logging.CRITICAL)
     logging.getLogger("uvicorn.error").addFilter(_is_no_cancellation)
     logging.captureWarnings(True)
+
+
+def _muted_by_platforms() -> list[str]:
+    from bot.platforms.registry import PLATFORMS
+
+    return [name for platform in PLATFORMS for name in platform.muted_loggers]
 
 
 def _is_no_cancellation(record: logging.LogRecord) -> bool:

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
+import gc
 import os
 
 import typer
@@ -20,3 +21,4 @@ for subject in (serving, setup, answers, operating, records, trials):
 def _before_any_command() -> None:
     # Or a child started with `python -m` would import a tools.py in the user's folder.
     os.environ["PYTHONSAFEPATH"] = "1"
+    gc.set_threshold(100_000)  # or much of importing, and of reading tickets, goes on collections

@@ -45,7 +45,9 @@ def report(
     if len(forms) > 1:
         raise typer.BadParameter("Choose one of --json, --csv and --html.")
     dates, form = Dates(days, since, until), next(iter(forms), None)
-    run_command(lambda settings: print_report(settings, dates, form, file), in_demo)
+    run_command(
+        lambda settings: print_report(settings, dates, form, file), in_demo, platforms=False
+    )
 
 
 @commands.command()
@@ -101,7 +103,11 @@ def audit(
     from bot.admin.export import print_audit
 
     dates = Dates(days, since, until)
-    run_command(lambda settings: print_audit(settings, dates, transcripts=transcripts), in_demo)
+    run_command(
+        lambda settings: print_audit(settings, dates, transcripts=transcripts),
+        in_demo,
+        platforms=False,
+    )
 
 
 @exports.command()

@@ -29,19 +29,22 @@ Until = Annotated[
 
 
 def run_command(
-    command: Callable[["Settings"], Coroutine[None, None, None]], in_demo: bool = False
+    command: Callable[["Settings"], Coroutine[None, None, None]],
+    in_demo: bool = False,
+    *,
+    platforms: bool = True,
 ) -> None:
     from bot.app.logs import set_up_logs
     from bot.config.settings import Settings
 
-    set_up_logs(logging.WARNING)
+    set_up_logs(logging.WARNING, platforms=platforms)
     with exit_on_setup_error():
         settings = Settings.load()
         if in_demo:
             from bot.demo.settings import last_opened
 
             settings = last_opened(settings)
-        gc.set_threshold(100_000)  # or reading many tickets is spent mostly on collections
+        gc.freeze()  # or each full collection, and the exit, would walk all that was imported
         asyncio.run(command(settings))
 
 

@@ -16,17 +16,15 @@ class AnswerTally:
         self._articles: dict[Given, Sequence[str]] = {}
         self._titles: dict[str, str] = {}
         self._helped: dict[Given, bool] = {}
-        self._had_staff: set[str] = set()
+        self.had_staff: set[str] = set()  # tickets
 
     def add(self, figure: Figure) -> None:
+        """An answer, or feedback on one that may be from before the period."""
         given, details = (figure.ticket, figure.message), figure.details
-        if figure.kind in ("answer", "feedback"):  # the answer may be from before the period
-            self._articles[given] = list(details["articles"])
-            self._titles |= details["articles"]
+        self._articles[given] = list(details["articles"])
+        self._titles |= details["articles"]
         if figure.kind == "feedback":  # their last word on it counts
             self._helped[given] = details["helped"]
-        if figure.kind == "handover" or details.get("had_staff"):
-            self._had_staff.add(figure.ticket)
 
     def answers(self, saved: Sequence[SavedAnswer]) -> Answers:
         titles = self._titles | {each.article_id: each.question for each in saved}
@@ -62,7 +60,7 @@ class AnswerTally:
             for id in filter(None, map(saved_id, articles)):
                 tickets[id].add(ticket)
         let_down = {ticket for (ticket, _), helped in self._helped.items() if not helped}
-        spared = {id: own - self._had_staff - let_down for id, own in tickets.items()}
+        spared = {id: own - self.had_staff - let_down for id, own in tickets.items()}
         uses = [
             SavedUse(
                 id=id, question=questions.get(id, ""), tickets=len(own), spared=len(spared[id])

@@ -1,15 +1,14 @@
 """Adds up a period's figures, one at a time, into a report."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 from decimal import Decimal
 from math import ceil
 from statistics import median
 from typing import Any
 
-from baton.money import Money
-from handover.reports.amounts import money, total_in
+from handover.reports.amounts import read_amount, sum_in
 from handover.reports.answers import AnswerTally
 from handover.reports.options import ReportOptions
 from handover.reports.period import Period
@@ -43,9 +42,9 @@ class Tally:
     def __init__(self, period: Period) -> None:
         self._period = period
         self._tickets: set[str] = set()
-        self._kinds: Counter[str] = Counter()
+        self._kinds: defaultdict[str, int] = defaultdict(int)
         self._daily: Counter[tuple[str, date]] = Counter()
-        self._opened: dict[str, Mapping[str, Any]] = {}
+        self._origins: dict[str, dict[str, str | None]] = {"channel": {}, "account": {}}
         self._names: dict[str, str] = {}  # the latest of each channel and account, by id
         self._confidential: set[str] = set()
         self._intents: defaultdict[str, set[str]] = defaultdict(set)
@@ -56,40 +55,45 @@ class Tally:
         self._seconds: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
         self._breaches: Counter[tuple[str, str]] = Counter()
         self._scores: dict[bool, Counter[str]] = {False: Counter(), True: Counter()}
-        self._payments: dict[str, tuple[str, Money]] = {}
-        self._tokens: Counter[str] = Counter()
+        self._payments: dict[str, tuple[str, str]] = {}  # who allowed each, and its amount
+        self._tokens: defaultdict[str, int] = defaultdict(int)
         self._draft_outcomes: Counter[str] = Counter()
         self._answers = AnswerTally()
         # The ticket and message of each question that no article answered, the oldest first.
         self.unanswered: dict[tuple[str, str | None], None] = {}
 
     def add(self, figure: Figure) -> None:
-        ticket, details, day = figure.ticket, figure.details, self._period.day_of(figure.at)
+        at, ticket, kind, _, details = figure
         self._tickets.add(ticket)
-        self._kinds[figure.kind] += 1
-        self._daily[figure.kind, day] += 1
-        for model, used in details.get("tokens", {}).items():
-            self._tokens[model] += used
-        self._answers.add(figure)
+        self._kinds[kind] += 1
+        if "tokens" in details:
+            for model, used in details["tokens"].items():
+                self._tokens[model] += used
         if details.get("confidential"):
             self._confidential.add(ticket)
-        match figure.kind:
+        if kind == "handover" or details.get("had_staff"):
+            self._answers.had_staff.add(ticket)
+        match kind:
+            case "turn" | "corrected":
+                self._add_turn(figure)
+            case "action":
+                self._add_step(ticket, details)
             case "opened":
+                self._daily[kind, self._period.day_of(at)] += 1
                 self._add_opening(ticket, details)
+            case "resolve":
+                self._add_ending(ticket, details, self._period.day_of(at))
             case "reopened":
                 self._open[ticket] = "open_with_bot"
             case "merged":
-                self._endings[ticket] = "merged", day
+                self._endings[ticket] = "merged", self._period.day_of(at)
                 self._open.pop(ticket, None)
-            case "turn" | "corrected":
-                self._add_turn(figure)
             case "handover":
+                self._daily[kind, self._period.day_of(at)] += 1
                 self._reasons[details.get("reason", CONFIDENTIAL)] += 1
                 self._open[ticket] = "open_with_staff"
-            case "action" if details.get("stage") == "approving":
-                self._open[ticket] = "open_with_staff"
-            case "resolve":
-                self._add_ending(ticket, details, day)
+            case "answer" | "feedback":
+                self._answers.add(figure)
             case "response":
                 self._seconds[_deadline_of(details)].append(details["seconds"])
             case "breach":
@@ -98,14 +102,6 @@ class Tally:
                 self._scores[bool(details.get("had_staff"))][details["score"]] += 1
             case "draft":
                 self._draft_outcomes[details["fate"]] += 1
-            case "action" if details.get("stage") == "done" and "amount" in details:
-                # By id, since a late click on a finished action records its stage again.
-                self._payments[details["action"]] = (
-                    _authorised_by(details),
-                    money(details["amount"]),
-                )
-            case "action" if details.get("stage") == "failed":
-                self._payments.pop(details["action"], None)
 
     def report(
         self,
@@ -140,25 +136,37 @@ class Tally:
         )
 
     def _add_opening(self, ticket: str, details: Mapping[str, Any]) -> None:
-        self._opened[ticket], self._open[ticket] = details, "no_request"
+        self._open[ticket] = "no_request"
+        self._origins["channel"][ticket] = details.get("channel", DIRECT)
+        self._origins["account"][ticket] = details.get("account")
         if name := details.get("channel_name"):
             self._names[f"channel {details['channel']}"] = f"#{name}"
         if name := details.get("account_name"):
             self._names[f"account {details['account']}"] = name
 
     def _add_turn(self, figure: Figure) -> None:
-        details = figure.details
+        _, ticket, _, message, details = figure
         # A closing "thanks" is no request, and must not relabel the ticket.
-        is_aside = details.get("intent") == "smalltalk"
-        if "intent" in details and not is_aside:
-            self._intents[details["intent"]].add(figure.ticket)
-        if not is_aside and self._open.get(figure.ticket) == "no_request":
-            self._open[figure.ticket] = "open_with_bot"
+        is_aside = (intent := details.get("intent")) == "smalltalk"
+        if intent and not is_aside:
+            self._intents[intent].add(ticket)
+        if not is_aside and self._open.get(ticket) == "no_request":
+            self._open[ticket] = "open_with_bot"
         for name, by_ticket in self._latest.items():
-            if name in details and not (is_aside and figure.ticket in by_ticket):
-                by_ticket[figure.ticket] = details[name]
+            if name in details and not (is_aside and ticket in by_ticket):
+                by_ticket[ticket] = details[name]
         if details.get("unanswered"):
-            self.unanswered[figure.ticket, figure.message] = None
+            self.unanswered[ticket, message] = None
+
+    def _add_step(self, ticket: str, details: Mapping[str, Any]) -> None:
+        match details.get("stage"):
+            case "approving":
+                self._open[ticket] = "open_with_staff"
+            case "done" if "amount" in details:
+                # By id, since a late click on a finished action records its stage again.
+                self._payments[details["action"]] = _authorised_by(details), details["amount"]
+            case "failed":
+                self._payments.pop(details["action"], None)
 
     def _add_ending(self, ticket: str, details: Mapping[str, Any], day: date) -> None:
         earlier, _ = self._endings.get(ticket, ("no_request", day))
@@ -192,20 +200,16 @@ class Tally:
             reopened=self._kinds["reopened"],
             messages=self._kinds["turn"],
             days=days,
-            channels=self._opened_by("channel", DIRECT),
-            accounts=self._opened_by("account", None),
+            channels=self._opened_by("channel"),
+            accounts=self._opened_by("account"),
             intents=_ranked(intents | {CONFIDENTIAL: len(hidden)}),
             categories=_ranked(Counter(c for t, c in categories.items() if t not in hidden)),
             priorities=_ranked(Counter(self._latest["priority"].values())),
         )
 
-    def _opened_by(self, kind: str, default: str | None) -> dict[str, int]:
+    def _opened_by(self, kind: str) -> dict[str, int]:
         """Nothing says where a confidential ticket came from."""
-        ids = (
-            details.get(kind, default)
-            for ticket, details in self._opened.items()
-            if ticket not in self._confidential
-        )
+        ids = (id for ticket, id in self._origins[kind].items() if ticket not in self._confidential)
         return _ranked(Counter(self._names.get(f"{kind} {id}", id) for id in ids if id))
 
     def _response_times(self) -> dict[str, DeadlineTimes]:
@@ -227,9 +231,11 @@ class Tally:
         )
 
     def _money_paid(self) -> dict[str, Paid]:
-        payments = self._payments.values()
-        currencies = sorted({amount.currency for _, amount in payments})
-        return {currency: _paid(payments, currency) for currency in currencies}
+        payments = defaultdict(list)
+        for how, written in self._payments.values():
+            amount, currency = read_amount(written)
+            payments[currency].append((how, amount))
+        return {currency: _paid(payments[currency], currency) for currency in sorted(payments)}
 
 
 def _deadline_of(details: Mapping[str, Any]) -> tuple[str, str]:
@@ -242,13 +248,12 @@ def _authorised_by(details: Mapping[str, Any]) -> str:
     return "automatic" if details.get("automatic") else "approved"
 
 
-def _paid(payments: Iterable[tuple[str, Money]], currency: str) -> Paid:
-    own = [(how, amount) for how, amount in payments if amount.currency == currency]
+def _paid(payments: list[tuple[str, Decimal]], currency: str) -> Paid:
     sums = {
-        authority: total_in((amount for how, amount in own if how == authority), currency)
+        authority: sum_in((amount for how, amount in payments if how == authority), currency)
         for authority in ("automatic", "approved", "started_by_staff")
     }
-    return Paid(**sums, total=sum(sums.values(), Decimal(0)), payments=len(own))
+    return Paid(**sums, total=sum(sums.values(), Decimal(0)), payments=len(payments))
 
 
 def _model_cost(tokens: Mapping[str, int], options: ReportOptions) -> ModelCost:

@@ -11,7 +11,7 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, timedelta
 from typing import Any, NamedTuple
 
-from pydantic_core import from_json, to_json
+from pydantic_core import to_json
 from redis.asyncio import Redis
 from redis.exceptions import WatchError
 
@@ -19,7 +19,7 @@ from baton import keys
 from handover.model.ticket import Ticket
 from handover.model.timeline import Kind, TimelineEntry
 from tools.fence import Command
-from tools.packing import is_packed, pack, unpack_list
+from tools.packing import is_packed, pack, parse_records, unpack_list
 
 KEPT = timedelta(days=400)
 PAGE = 500
@@ -98,7 +98,7 @@ def parse_figures(stored: Iterable[bytes]) -> list[Figure]:
     when = datetime.fromisoformat
     return [
         Figure(when(f["at"]), f["ticket"], f["kind"], f.get("message"), f.get("details", {}))
-        for f in from_json(b"[%b]" % b",".join(stored))
+        for f in parse_records(stored)
     ]
 
 

@@ -1,6 +1,10 @@
 """Compresses JSON that will seldom be read again. Readers take it packed or plain."""
 
 import zlib
+from collections.abc import Iterable
+from typing import Any
+
+from pydantic_core import from_json
 
 from tools.packing.dictionary import DICTIONARY
 
@@ -24,3 +28,9 @@ def unpack(stored: bytes) -> bytes:
 def unpack_list(elements: list[bytes]) -> list[bytes]:
     """The records of a Redis list, in which one element may hold many."""
     return [record for element in elements for record in unpack(element).split(b"\n")]
+
+
+def parse_records(records: Iterable[bytes]) -> list[dict[str, Any]]:
+    """All in one call, which is far quicker than one by one."""
+    parsed: list[dict[str, Any]] = from_json(b"[%b]" % b",".join(records))
+    return parsed
