@@ -2,7 +2,8 @@
 
     python -m benchmarks.reports [--tickets 100000]
 
-A real conversation of three turns, with a refund in it, is copied over the last 28 days.
+A real conversation, with a question, a refund and a goodbye, is copied over the last 28 days. The
+copies are packed, as resolved tickets are.
 """
 
 import argparse
@@ -17,16 +18,21 @@ from time import perf_counter
 
 from redis.asyncio import Redis
 
+from baton import keys
+from handover.storage.figures import pack_days_before
 from handover.storage.numbers import FIRST_NUMBER
 from handover.storage.store import TicketStore, saving
 from tests.support.office import ANA, SUPPORT, Office
 from tests.support.process import BATON, BatonProcess
 from tests.support.redis_server import RedisServer
+from tools.packing import pack
+from tools.replies import text
 
 TALK = {
     "Where is order 1002?": "has shipped",
     "Please refund $20 on order 1001": "Shall I go ahead",
     "yes": "I've refunded",
+    "Thanks, that's all!": "How did we do",
 }
 
 
@@ -34,18 +40,29 @@ async def fill(redis: Redis, count: int) -> None:
     store = TicketStore(redis)
     if (model := await store.get(f"T-{FIRST_NUMBER}")) is None:
         raise LookupError("the conversation opened no ticket")
-    timeline = await store.timeline(model)
+    timeline, [action] = await store.timeline(model), model.proposals
     for start in range(1, count, 500):
         earlier = timedelta(days=28) * start / count
         entries = [entry.model_copy(update={"at": entry.at - earlier}) for entry in timeline]
-        commands = list(saving(model, entries))
+        commands = [
+            (name, key, text(stored))
+            for name, key, stored, *_ in saving(model, entries)
+            if name in ("SET", "RPUSH")
+        ]
         async with redis.pipeline(transaction=False) as write:
             for number in range(start, min(start + 500, count)):
-                id = f"T-{FIRST_NUMBER + number}"
-                for name, *words in commands:
-                    if name in ("SET", "RPUSH"):
-                        write.execute_command(name, *(str(w).replace(model.id, id) for w in words))
+                id, own_timeline = f"T-{FIRST_NUMBER + number}", []
+                for name, key, stored in commands:
+                    copy = stored.replace(model.id, id).replace(action, f"{number:024x}").encode()
+                    if key == keys.timeline(model.id):
+                        own_timeline.append(copy)
+                    elif name == "SET":
+                        write.set(keys.ticket(id), pack(copy))
+                    else:
+                        write.rpush(str(key).replace(model.id, id), copy)
+                write.rpush(keys.timeline(id), pack(*own_timeline))
             await write.execute()
+    await pack_days_before(redis, model.opened_at.date())
 
 
 def has_said(office: Office, words: str) -> bool:
@@ -54,12 +71,14 @@ def has_said(office: Office, words: str) -> bool:
 
 def timed(command: str, folder: Path, redis_url: str) -> None:
     began, environment = perf_counter(), os.environ | {"REDIS_URL": redis_url}
+    cpu = os.times().children_user + os.times().children_system
     with (folder / "out").open("w") as out:
         subprocess.run(
             [BATON, *command.split()], cwd=folder, env=environment, stdout=out, check=True
         )
     size = (folder / "out").stat().st_size / 1e6
-    print(f"baton {command}: {perf_counter() - began:.1f} s, {size:.0f} MB")
+    cpu = os.times().children_user + os.times().children_system - cpu
+    print(f"baton {command}: {perf_counter() - began:.1f} s ({cpu:.1f} s of CPU), {size:.0f} MB")
 
 
 async def main(count: int) -> None:
@@ -68,8 +87,8 @@ async def main(count: int) -> None:
             slack, environment = office.slack, office.environment | {"REDIS_URL": server.url}
             async with BatonProcess("run", Path(folder), **environment) as baton:
                 slack.events_url, thread = f"{baton.url}/slack/events", None
-                for text, reply in TALK.items():
-                    said = await slack.say(ANA, SUPPORT, text, thread)
+                for words, reply in TALK.items():
+                    said = await slack.say(ANA, SUPPORT, words, thread)
                     thread = thread or said.ts
                     await slack.until(partial(has_said, office, reply))
             await fill(redis, count)
