@@ -14,13 +14,14 @@ import statistics
 import tempfile
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from time import perf_counter
 
 from redis.asyncio import Redis
 
 from baton.people import Person
+from bot.admin.stored import write_all
 from handover.model.ticket import PRIORITIES, Act, Ticket
 from handover.storage import queue
 from handover.storage.numbers import FIRST_NUMBER
@@ -56,11 +57,8 @@ async def fill(redis: Redis, count: int) -> None:
         raise LookupError("the conversation opened no ticket")
     timeline, copies = await store.timeline(model), (variant(model, n) for n in range(1, count))
     while batch := list(islice(copies, 500)):
-        async with redis.pipeline(transaction=False) as write:
-            for ticket in batch:
-                for command in (*saving(ticket, timeline), *queue.listing(ticket, [])):
-                    write.execute_command(*command)
-            await write.execute()
+        own = ((*saving(ticket, timeline), *queue.listing(ticket, [])) for ticket in batch)
+        await write_all(redis, chain.from_iterable(own))
 
 
 async def timed(name: str, ask: Callable[[], Awaitable[object]]) -> float:

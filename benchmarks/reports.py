@@ -15,6 +15,7 @@ from datetime import timedelta
 from functools import partial
 from pathlib import Path
 from time import perf_counter
+from typing import cast
 
 from redis.asyncio import Redis
 
@@ -45,7 +46,7 @@ async def fill(redis: Redis, count: int) -> None:
         earlier = timedelta(days=28) * start / count
         entries = [entry.model_copy(update={"at": entry.at - earlier}) for entry in timeline]
         commands = [
-            (name, key, text(stored))
+            (name, key, text(cast(bytes | str, stored)))
             for name, key, stored, *_ in saving(model, entries)
             if name in ("SET", "RPUSH")
         ]

@@ -62,10 +62,10 @@ from handover.staff.card_facts import CardFacts
 from handover.staff.follow_up import follow_escalations, follow_people
 from handover.staff.saving import AnswerSaving
 from handover.staff.takeover import Takeover
-from handover.storage import indexes, queue, waits, webhooks
+from handover.storage import early_replies, indexes, queue, waits, webhooks
 from handover.storage.figures import counting
 from handover.storage.people import People
-from handover.storage.store import TicketStore, dropping_early, keeping_early
+from handover.storage.store import TicketStore
 from handover.views.alerts import outage_notice
 from handover.views.cards import handover_name
 from handover.views.webhook_events import events_of
@@ -134,9 +134,9 @@ class Desk:
             and (event.starts_thread or not event.to_bot)
         ):
             # Staff's replies may have arrived before this message, and were kept until it came.
-            for reply in await self.store.early_replies(conversation):
+            for reply in await early_replies.kept(ctx.fence.redis, conversation):
                 ctx.changes.again.append(reply)
-                ctx.changes.writes.append(dropping_early(conversation, reply.id))
+                ctx.changes.writes.append(early_replies.dropping(conversation, reply.id))
         if ctx.ticket.set_aside and not _is_a_retry(event):
             await self._finish_decisions(ctx)
         match event:
@@ -307,9 +307,9 @@ class Desk:
             refusal = Content(text=self.say("refusal.too_fast"))
             changes.outgoing.append(Outgoing(content=refusal, to=event.place, only_for=event.by))
         elif isinstance(event, MessageReceived) and not (event.starts_thread or event.over_limit):
-            changes.writes += keeping_early(conversation, event)
+            changes.writes += early_replies.keeping(conversation, event)
         elif isinstance(event, MessageDeleted):
-            changes.writes.append(dropping_early(conversation, event.message))
+            changes.writes.append(early_replies.dropping(conversation, event.message))
         elif isinstance(event, ButtonClicked | TicketRaised):
             key = "old_button" if isinstance(event, ButtonClicked) else "staff_only"
             refusal = Content(text=self.say(f"refusal.{key}"))

@@ -1,4 +1,4 @@
-"""`baton ticket`, `baton pause` and `baton resume`."""
+"""`baton ticket`."""
 
 import json
 
@@ -6,7 +6,6 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from baton.clock import Clock
 from baton.errors import SetupError
 from bot.admin.stored import open_redis
 from bot.admin.terminal import safe_text
@@ -15,7 +14,6 @@ from handover.model.ticket import Ticket
 from handover.model.timeline import TimelineEntry
 from handover.rules.form_input import ticket_named
 from handover.storage.store import TicketStore
-from tools.actions.ledger import Ledger
 
 
 async def print_ticket(settings: Settings, typed: str, *, as_json: bool) -> None:
@@ -34,11 +32,6 @@ async def print_ticket(settings: Settings, typed: str, *, as_json: bool) -> None
         print(json.dumps(record | {"timeline": entries}, indent=2))
     else:
         _print_timeline(ticket, timeline)
-
-
-async def set_paused(settings: Settings, paused: bool) -> None:
-    async with open_redis(settings) as redis:
-        await Ledger(redis, Clock()).set_paused(paused)
 
 
 def _print_timeline(ticket: Ticket, timeline: list[TimelineEntry]) -> None:

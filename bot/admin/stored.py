@@ -1,6 +1,6 @@
 """Opens the bot's Redis from outside the bot."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Iterable
 from contextlib import asynccontextmanager
 from datetime import datetime
 
@@ -14,6 +14,7 @@ from bot.runtime.demo_clock import SharedClock
 from bot.runtime.store.connection import connect
 from bot.runtime.store.private_redis import redis_address
 from bot.runtime.store.private_server import ADDRESS
+from tools.fence import Command
 from tools.replies import text
 
 BATCH_SIZE = 200
@@ -53,6 +54,14 @@ async def names_under(redis: Redis, prefix: str) -> list[str]:
     """What follows the prefix in each key. It scans, so it is for commands and never requests."""
     found = {text(key).removeprefix(prefix) async for key in redis.scan_iter(f"{prefix}*", 5000)}
     return sorted(found, key=lambda name: (len(name), name))
+
+
+async def write_all(redis: Redis, commands: Iterable[Command]) -> None:
+    """In one transaction, with no fence."""
+    async with redis.pipeline() as write:
+        for command in commands:
+            write.execute_command(*command)
+        await write.execute()
 
 
 def batches(names: list[str]) -> list[list[str]]:

@@ -49,7 +49,7 @@ def settle(
 @commands.command()
 def pause(in_demo: InDemo = False) -> None:
     """Make staff approve every refund or other change, until you run `baton resume`."""
-    from bot.admin.records import set_paused
+    from bot.admin.pause import set_paused
 
     run_command(lambda settings: set_paused(settings, True), in_demo)
     print("Automatic writes are paused. `baton resume` allows them again.")
@@ -58,7 +58,7 @@ def pause(in_demo: InDemo = False) -> None:
 @commands.command()
 def resume(in_demo: InDemo = False) -> None:
     """Let the policy act without staff again."""
-    from bot.admin.records import set_paused
+    from bot.admin.pause import set_paused
 
     run_command(lambda settings: set_paused(settings, False), in_demo)
     print("Automatic writes are allowed again. What already waits for staff stays with them.")

@@ -29,12 +29,16 @@ def title(result: Backtest) -> str:
 
 def sections(result: Backtest) -> list[Section]:
     if not result.requests:
-        return [Section("No request reached the policy in these days", note="Try --days.")]
-    notes = [f"Left out: {result.skipped:,} that no row decides."] if result.skipped else []
+        longer = "Choose a longer period with --days."
+        return [Section("No request reached the policy in these days", note=longer)]
+    notes = []
+    if result.skipped:
+        skipped = counted(result.skipped, "request")
+        notes.append(f"This leaves out {skipped} that no row of the policy decides.")
     if result.same_policy:
         notes.append("This is the policy in force. Keep the proposal in a file of its own.")
     if dropped := sum(not change.counted for change in result.changes):
-        notes.append(f"The money leaves out {dropped:,} that the customer dropped.")
+        notes.append(f"The sums leave out {counted(dropped, 'request')} that customers dropped.")
     summary = Section(
         f"Decisions that change: {result.changed:,} of {counted(result.requests, 'request')}",
         ("", "Requests", "Money"),
@@ -84,7 +88,7 @@ def _changes(changes: list[ComparedRequest]) -> Section:
             ),
             remarks=(
                 f"by “{change.proposed.row}”",
-                f"in fact: {OUTCOMES.get(change.outcome, change.outcome)}",
+                f"what happened: {OUTCOMES.get(change.outcome, change.outcome)}",
             ),
         )
         for change in changes[-LISTED:]

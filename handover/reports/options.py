@@ -1,3 +1,5 @@
+"""The [report] table of baton.toml."""
+
 from decimal import Decimal
 from typing import Annotated, Literal, get_args
 
@@ -10,8 +12,6 @@ WEEKDAYS: tuple[Weekday, ...] = get_args(Weekday)
 
 
 class ReportOptions(Options):
-    """The [report] table."""
-
     weekly: bool = True  # whether staff get the weekly post
     weekday: Weekday = "monday"
     hour: int = Field(9, ge=0, le=23)  # in the team's time zone

@@ -32,7 +32,12 @@ def title(report: Report) -> str:
 
 def sections(report: Report, say: Wording) -> list[Section]:
     if not report.active_tickets:
-        return [Section("Nothing happened in these days", note="Try --days, --since or --until.")]
+        return [
+            Section(
+                "Nothing happened in these days",
+                note="Choose others with --days, --since or --until.",
+            )
+        ]
     volume = report.volume
     found = [
         _volume(report),
@@ -66,7 +71,7 @@ def _ranking(heading: str, unit: str, counts: Mapping[str, int]) -> Section:
 
 def _origins(heading: str, counts: Mapping[str, int]) -> Section:
     busiest = dict([*counts.items()][:LISTED])
-    rest = f"And {len(counts) - LISTED:,} more, in --csv and --json." if busiest != counts else ""
+    rest = f"--csv and --json list {len(counts) - LISTED:,} more." if busiest != counts else ""
     section = _ranking(heading, "Tickets opened", busiest)
     return replace(section, note=rest or section.note)
 
@@ -74,7 +79,7 @@ def _origins(heading: str, counts: Mapping[str, int]) -> Section:
 def _open_now(report: Report, say: Wording) -> Section:
     counts = {status: count for status, count in report.open_now.items() if count}
     section = _ranking("Open now", "Tickets", _labelled(say, "report_status", counts))
-    return replace(section, note=section.note or "Whenever they were opened.")
+    return replace(section, note=section.note or "This includes tickets from before these days.")
 
 
 def _shares(counts: Mapping[str, int]) -> list[TableRow]:
@@ -106,20 +111,20 @@ def _resolved(report: Report) -> Section:
     resolved = report.resolved
     lines = _shares(
         {
-            "By the bot, customer confirmed": resolved.bot_confirmed,
-            "By the bot, customer left": resolved.bot_customer_left,
+            "By the bot, and the customer confirmed": resolved.bot_confirmed,
+            "By the bot, and the customer left": resolved.bot_customer_left,
             "With staff": resolved.with_staff,
-            "Not served, and not passed on": resolved.not_served,
+            "With no answer from the bot or staff": resolved.not_served,
             "Still open, and needs staff": resolved.open_with_staff,
             "Still open, with the bot": resolved.open_with_bot,
         }
     )
-    base = f"Shares are of the {counted(resolved.requests, 'ticket')} with a request."
+    base = f"Each share is of the {counted(resolved.requests, 'ticket')} that had a request."
     notes = [base, "A customer who left may not have been helped."] if lines else ["None."]
     if resolved.merged:
-        notes.append(f"Not counted: {counted(resolved.merged, 'ticket')} merged into others.")
+        notes.append(f"This leaves out {counted(resolved.merged, 'ticket')} that staff merged.")
     if resolved.no_request:
-        notes.append(f"Not counted: {counted(resolved.no_request, 'ticket')} with no request.")
+        notes.append(f"This leaves out {counted(resolved.no_request, 'ticket')} with no request.")
     return Section("How tickets ended", ("", "Tickets", "Share"), lines, " ".join(notes))
 
 
@@ -135,7 +140,8 @@ def _times(report: Report, say: Wording) -> Section:
         if len(deadline.priorities) > 1:
             lines += [line(f"· {level}", times) for level, times in deadline.priorities.items()]
     columns = ("", "Count", "Median", "90% within", "Breaches")
-    return Section("Response times", columns, lines, "In business time." if lines else "None.")
+    note = "Only business hours are counted." if lines else "None."
+    return Section("Response times", columns, lines, note)
 
 
 def _ratings(report: Report) -> Section:
@@ -148,7 +154,7 @@ def _ratings(report: Report) -> Section:
     lines = [line(name, scores) for name, scores in groups.items() if scores.count]
     columns = ("", "Good", "Okay", "Poor", "Share good")
     return Section(
-        "Ratings", columns, lines, "Shares are of the ratings given." if lines else "None."
+        "Ratings", columns, lines, "Each share is of the ratings given." if lines else "None."
     )
 
 
@@ -160,7 +166,7 @@ def _money(report: Report) -> Section:
         for currency, p in report.money_paid.items()
     ]
     payments = sum(paid.payments for paid in report.money_paid.values())
-    note = f"{counted(payments, 'payment')} with a receipt." if lines else "None."
+    note = f"This covers {counted(payments, 'payment')} with a receipt." if lines else "None."
     return Section("Money paid", ("", "Automatic", "Approved", "By staff", "Total"), lines, note)
 
 
@@ -187,8 +193,10 @@ def _drafts(report: Report) -> Section | None:
             "Discarded": drafts.discarded,
         }
     )
-    note = f"{drafts.offered:,} offered, of which {drafts.undecided:,} superseded or still waiting."
-    note += f" Shares are of the {drafts.decided:,} that staff decided."
+    note = (
+        f"Staff were offered {counted(drafts.offered, 'draft')}, and left {drafts.undecided:,} "
+        f"undecided. Each share is of the {drafts.decided:,} that they decided."
+    )
     return Section("Drafts in shadow mode", ("", "Drafts", "Share"), lines, note)
 
 
@@ -221,7 +229,7 @@ def _spared(report: Report) -> Section | None:
     ]
     note = (
         f"{counted(sparing.tickets_spared, 'ticket')} got a saved answer and needed no person. "
-        f"In use now: {counted(sparing.saved, 'saved answer')}."
+        f"The bot now has {counted(sparing.saved, 'saved answer')}."
     )
     return Section("Tickets spared by saved answers", ("", "Spared", "Given in"), lines, note)
 
@@ -237,9 +245,9 @@ def _unanswered(report: Report) -> Section:
     ]
     note = f"No article answered {counted(unanswered.questions, 'question')}."
     if unanswered.grouped < unanswered.questions:
-        note += f" The words of {unanswered.grouped:,} were read."
+        note += f" The list is made from {unanswered.grouped:,} whose words are still stored."
     if unanswered.now_answered:
-        note += f" Saved answers now cover {unanswered.now_answered:,}, which are not listed."
+        note += f" The list leaves out {unanswered.now_answered:,} that saved answers now cover."
     return Section(
         "Questions that need an article",
         ("", "Tickets"),

@@ -1,9 +1,8 @@
 """Reads tickets, and gives the commands that store them. The worker commits those.
 
-Redis: for each ticket its JSON, its timeline and its money's audit; a sorted set of all,
-and one for each status; field `ticket` of the conversation's hash; and a hash of the replies
-that came before a ticket. A resolved ticket's JSON is packed, and its timeline so far is one packed
-element, which later entries follow.
+Redis: for each ticket its JSON, its timeline and its money's audit; a sorted set of all, and one
+for each status; and field `ticket` of the conversation's hash. A resolved ticket's JSON is packed.
+So is its timeline, into one element, which later entries follow.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +13,6 @@ from redis.asyncio import Redis
 
 from baton import keys
 from baton.people import Person
-from handover.model.events import MessageReceived
 from handover.model.ticket import STATUSES, Status, Ticket
 from handover.model.timeline import TimelineEntry
 from handover.storage import indexes, issues, webhooks
@@ -28,7 +26,6 @@ from tools.replies import text
 from tools.scripts import run_script
 
 TIMELINE_ENTRIES = 5000
-EARLY_SECONDS = 600
 
 _OF_CONVERSATION = """
 local id = redis.call('HGET', KEYS[1], 'ticket')
@@ -105,12 +102,6 @@ class TicketStore:
         await fence.write(("HSET", fence.key, "ticket", fresh))
         return fresh
 
-    async def early_replies(self, conversation: str) -> list[MessageReceived]:
-        stored = await self._redis.hvals(keys.early_replies(conversation))
-        return sorted(
-            map(MessageReceived.model_validate_json, stored), key=lambda reply: reply.sent_at
-        )
-
     async def next_number(self) -> str:
         return f"T-{await self.numbers.next()}"
 
@@ -139,16 +130,6 @@ def number_of(ticket_id: str) -> int:
     return int(ticket_id.removeprefix("T-"))
 
 
-def keeping_early(conversation: str, reply: MessageReceived) -> Iterator[Command]:
-    """The message that it answers may still be on its way, and open a ticket."""
-    yield "HSET", keys.early_replies(conversation), reply.id, reply.model_dump_json()
-    yield "EXPIRE", keys.early_replies(conversation), EARLY_SECONDS
-
-
-def dropping_early(conversation: str, message: str) -> Command:
-    return "HDEL", keys.early_replies(conversation), message
-
-
 def saving(
     ticket: Ticket,
     entries: Sequence[TimelineEntry],
@@ -168,11 +149,16 @@ def saving(
         yield from counting(ticket, entry)
 
 
+def is_for_money_audit(entry: TimelineEntry) -> bool:
+    details = entry.details
+    return bool(entry.kind == "action" and details.get("amount") and details["confirmed"])
+
+
 def appending(ticket_id: str, entry: TimelineEntry) -> Iterator[Command]:
     stored = entry_json(entry)
     yield "RPUSH", keys.timeline(ticket_id), stored
     yield "LTRIM", keys.timeline(ticket_id), -TIMELINE_ENTRIES, -1
-    if entry.kind == "action" and entry.details.get("amount") and entry.details["confirmed"]:
+    if is_for_money_audit(entry):
         yield "RPUSH", keys.money_audit(ticket_id), stored
 
 

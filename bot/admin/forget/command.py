@@ -14,12 +14,11 @@ from bot.admin.forget.conversations import Eraser, check_settled, delete_checkpo
 from bot.admin.forget.indexes import index_erasures
 from bot.admin.forget.search import SearchResult, identify, search
 from bot.admin.forget.subject import DataSubject
-from bot.admin.stored import open_redis
+from bot.admin.stored import open_redis, write_all
 from bot.admin.stored_tickets import StoredTicket, read_tickets
 from bot.config.settings import Settings
 from bot.platforms.registry import PLATFORMS, one_of
 from handover.reports.words import printable
-from tools.fence import Command
 from tools.knowledge.saved.store import forgetting_origin
 
 CHATS = one_of(*(f"{platform.title}'s" for platform in PLATFORMS if platform.channel_example))
@@ -71,20 +70,15 @@ async def _erase(redis: Redis, subject: DataSubject, found: SearchResult) -> Non
         await eraser.wait_for(conversation)
     check_settled(subject, await read_tickets(redis, [*own.values(), *others.values()]))
 
-    await _run(redis, found.indexes)
+    await write_all(redis, found.indexes)
     for conversation, ticket_id in (elsewhere | own).items():
         await eraser.erase_from(conversation, ticket_id)
     await delete_checkpoints(redis)
     # A worker may have added to the indexes meanwhile.
     indexes = await index_erasures(redis, subject, {*own.values()})
-    await _run(redis, [*indexes, *found.links, *(forgetting_origin(a.id) for a in found.saved)])
-
-
-async def _run(redis: Redis, commands: list[Command]) -> None:
-    async with redis.pipeline() as write:
-        for command in commands:
-            write.execute_command(*command)
-        await write.execute()
+    await write_all(
+        redis, [*indexes, *found.links, *(forgetting_origin(a.id) for a in found.saved)]
+    )
 
 
 def _describe(subject: DataSubject, found: SearchResult) -> str:

@@ -18,6 +18,7 @@ from baton import keys
 from baton.errors import FenceLost, SetupError
 from bot.admin.forget.subject import FORGOTTEN, DataSubject
 from bot.admin.forget.traces import PersonalData
+from bot.admin.stored import write_all
 from bot.admin.stored_tickets import StoredTicket, read_tickets
 from bot.runtime.retention import own_aliases
 from graph.checkpoints.choice import open_saver
@@ -128,13 +129,11 @@ class Eraser:
         """No worker writes to a ticket whose conversation is gone."""
         for record in await read_tickets(self.redis, [ticket_id] if ticket_id else []):
             ticket, traces = record.ticket, PersonalData(self.subject, record)
-            async with self.redis.pipeline() as write:
-                if ticket.customer.id in self.subject.ids:
-                    bare = ticket.model_copy(update=_anonymous(record))
-                    write.set(keys.ticket(ticket.id), bare.model_dump_json(), keepttl=True)
-                for command in _edit_audit(record, traces):
-                    write.execute_command(*command)
-                await write.execute()
+            commands = [*_edit_audit(record, traces)]
+            if ticket.customer.id in self.subject.ids:
+                bare = ticket.model_copy(update=_anonymous(record)).model_dump_json()
+                commands.append(("SET", keys.ticket(ticket.id), bare, "KEEPTTL"))
+            await write_all(self.redis, commands)
 
 
 async def delete_checkpoints(redis: Redis) -> None:

@@ -17,6 +17,7 @@ from graph.understanding import Slots
 from handover.context.ticket_context import MISSED_KEPT
 from handover.model.ticket import DETAIL, Ticket
 from handover.model.timeline import TimelineEntry, transcript
+from handover.storage.store import is_for_money_audit
 
 M = TypeVar("M", bound=BaseModel)
 # Entries that have no author, and speak to or of whoever the bot was serving.
@@ -75,7 +76,7 @@ class PersonalData:
         return [
             self.entry(entry)
             for entry in (self.record.timeline if self.record else ())
-            if id(entry) not in theirs or _is_money(entry)
+            if id(entry) not in theirs or is_for_money_audit(entry)
         ]
 
     def entry(self, entry: TimelineEntry) -> TimelineEntry:
@@ -234,10 +235,6 @@ class PersonalData:
         ):
             return self._mentions.sub(ERASED, value)
         return value
-
-
-def _is_money(entry: TimelineEntry) -> bool:
-    return bool(entry.details.get("amount") and entry.details.get("confirmed"))
 
 
 def _plain(text: str) -> str:

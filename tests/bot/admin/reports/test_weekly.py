@@ -39,7 +39,7 @@ async def test_the_weekly_post_comes_once_across_restarts_and_two_workers(world)
 
     await to_next_monday(world)
     [post] = posts(world)
-    assert "1 opened" in post.shown and "$20.00 automatically" in post.shown
+    assert "1 opened" in post.shown and "$20.00 paid automatically" in post.shown
 
     await world.redis.delete(*await world.redis.keys(keys.seen("weekly:*")))  # as after three days
     await world.start(WEEKLY)
