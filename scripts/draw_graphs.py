@@ -14,7 +14,8 @@ from graph.conversation import graph as conversation
 from graph.conversation.agents.business import BusinessAgent
 from graph.conversation.agents.guard import GuardAgent
 from graph.conversation.agents.intent import IntentAgent
-from graph.conversation.agents.monitor import Budget, MonitorAgent
+from graph.conversation.agents.monitor import MonitorAgent
+from graph.conversation.budget import Budget
 from graph.thread import Graph
 
 PAGE = Path(__file__).parents[1] / "docs/contributing/architecture.md"

@@ -9,7 +9,7 @@ from langchain_core.language_models import BaseChatModel
 
 from baton.errors import SetupError
 from graph.llm.client import ChatModel
-from graph.llm.model import Effort
+from graph.llm.options import Effort
 
 # For one answer. Far more than any needs, since a reasoning model's thinking counts too.
 MAX_TOKENS = 4096

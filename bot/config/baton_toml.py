@@ -26,8 +26,8 @@ from baton.wording import Wording
 from bot.config.settings import Settings
 from bot.config.spreadsheets import CsvFiles, read_accounts, read_managers
 from bot.config.unknown_keys import explain
-from graph.conversation.agents.monitor import Budget
-from graph.llm.model import ModelOptions
+from graph.conversation.budget import Budget
+from graph.llm.options import ModelOptions
 from graph.requests.own.fields import Fields
 from graph.requests.registry import Registry, built_in
 from graph.requests.topic import Topic, TopicOptions

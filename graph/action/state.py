@@ -3,14 +3,16 @@
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
-from typing import Annotated, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Annotated, Any, Literal, TypedDict
 
 from baton.actions import Assessment, Receipt
 from baton.model import Value
 from baton.wording import Wording
-from graph.thread import NodeTrace
 from graph.trail import Trail, extend_trail
 from tools.fence import Fence
+
+if TYPE_CHECKING:  # or reading a ticket would import all of LangGraph
+    from graph.thread import NodeTrace
 
 Waiting = Literal[
     "confirming",  # for the customer
@@ -115,6 +117,6 @@ class ActionState(TypedDict, total=False):
 @dataclass(frozen=True)
 class ActionContext:
     fence: Fence
-    trace: NodeTrace
+    trace: "NodeTrace"
     say: Wording  # in the customer's language
     objection: Objection | None = None  # a reason not to write, which the desk has just found

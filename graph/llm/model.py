@@ -3,32 +3,23 @@
 from collections.abc import AsyncIterator, Callable, Iterable, Sequence
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any
 
 import structlog
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
-from pydantic import Field
 
 from baton.errors import Outage
-from baton.model import Options
 from graph.dialogue.values import Utterance
 from graph.llm.client import ChatModel, ModelFailed, Shape, TokenMeter
 from tools.calls.breaker import Breaker
 
 log = structlog.get_logger()
-Effort = Literal["none", "minimal", "low", "medium", "high", "xhigh", "max"]
 
 # Each job has a breaker, or one job's successes would hide that another always fails.
 MODEL = "model"  # reading a message, which is a turn's first job
 DRAFTS = "model:drafts"
 SUMMARIES = "model:summaries"
 JOBS = (MODEL, DRAFTS, SUMMARIES)
-
-
-class ModelOptions(Options):
-    timeout_seconds: float = Field(10, gt=0)  # for one call
-    calls: int = Field(4, gt=0)  # for one draft
-    effort: Effort | None = None  # by default, the least that the model takes
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from time import monotonic
 
 from langgraph.runtime import Runtime
-from pydantic import Field
 
-from baton.model import Options
+from graph.conversation.budget import Budget
 from graph.conversation.claims import unbacked_claims
 from graph.conversation.state import (
     ConversationState,
@@ -20,12 +19,6 @@ from graph.conversation.state import (
 from graph.dialogue.values import Draft, HandoverReason, Utterance
 
 CIRCLES = 3
-
-
-class Budget(Options):
-    steps: int = Field(8, gt=0)  # nodes in one turn
-    seconds: float = Field(60, gt=0)  # for one turn
-    tokens: int = Field(100_000, gt=0)  # in one ticket
 
 
 @dataclass(frozen=True)
