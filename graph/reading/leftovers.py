@@ -81,10 +81,8 @@ class Leftovers:
         if isinstance(move, Start) and _is_a_problem(move):
             cited = await scene.answers.cited(Question(move.text, is_a_problem=True), scene.say)
             remedies = _words_of_kind(kinds[Refund.name]) if Refund.name in kinds else frozenset()
-            return (
-                _words(" ".join([*(cited.evidence if cited else ()), *move.values.values()]))
-                | remedies
-            )
+            texts = [*(cited.evidence if cited else ()), *move.values.values()]
+            return _words(" ".join(texts)) | remedies
         if isinstance(move, Start | Give):
             return _words_of_kind(kinds[move.intent]) | _words(" ".join(move.values.values()))
         if isinstance(move, Ask):
@@ -117,9 +115,9 @@ class Leftovers:
         ]
         if not (any(chosen) and rules.holds("states_a_need", clause.text)):
             return False
-        passages = await self.scene.answers.knowledge.search(clause.text)
-        needed = _words(clause.asks_for).union(*chosen)
-        return any(needed <= _words(passage.text) for passage in passages)
+        passages = await self.scene.answers.knowledge.search(self.scene.turn.text)
+        texts, wanted = (_words(passage.text) for passage in passages), _words(clause.asks_for)
+        return any(wanted & text and all(each <= text for each in chosen) for text in texts)
 
     def _is_misread(self, move: Move, clause: Clause) -> bool:
         """A wish that was taken for a look-up, with which it has no word in common."""
@@ -133,17 +131,25 @@ class Leftovers:
     async def _stands_without(self, clause: Clause, move: Move, known: frozenset[str]) -> bool:
         """If it does not, the clause is what asks for it, in whatever words."""
         words = clauses.without_connective(clause.text).rstrip(".?!")
-        if isinstance(move, Ask) and words in move.question:
-            rest = move.question.replace(words, "")
-            is_answered = any(_words(each.asks_for) & known for each in _clauses(rest))
-            return is_answered or (not clause.is_a_question and rules.holds("question", rest))
-        if isinstance(move, Start | Give) and words in move.text:
-            rest = move.text.replace(words, "")
-            if _is_a_problem(move):
-                return rules.holds("tells_of_a_fault", rest)
+        if not isinstance(move, Ask | Start | Give):
+            return True
+        text = move.question if isinstance(move, Ask) else move.text
+        if words not in text:
+            return True
+        rest = re.sub(rf"{re.escape(words)}[.?!]*", "", text)
+        if isinstance(move, Start | Give) and not _is_a_problem(move):
+            is_new = rules.holds("names_a_thing", clause.asks_for)
+            if not (is_new or _asks(rest, self.kinds[move.intent])):
+                return False
             read = await self.interpreter.understand(rest)
             return read.intent == move.intent and read.confidence >= CONFIDENT
-        return True
+        if not isinstance(move, Ask):
+            return rules.holds("tells_of_a_fault", rest)
+        is_answered = any(_words(each.asks_for) & known for each in _clauses(rest))
+        is_a_question = rules.holds("question", rest)
+        if clause.is_a_question:
+            return is_answered and is_a_question
+        return is_answered or is_a_question
 
     async def _moves_for(self, clause: Clause) -> list[Move]:
         text = clauses.without_connective(clause.text)
@@ -180,6 +186,16 @@ def _is_another_matter(clause: Clause) -> bool:
         "adds", clause.text
     )
     return not (clause.is_a_question or is_only_a_need)
+
+
+def _asks(text: str, kind: RequestKind) -> bool:
+    """Unlike a story. A command may open with a word of the request's own, such as "Book"."""
+    taught = (rules.without("lead_in", each) for each in (kind.description, *kind.examples))
+    verbs = _words(" ".join(each.partition(" ")[0] for each in taught))
+    openings = [rules.without("lead_in", clause.text) for clause in _clauses(text)]
+    is_a_command = any(rules.holds("opens_a_request", each) for each in openings)
+    is_a_command |= any(_words(each.partition(" ")[0]) & verbs for each in openings)
+    return is_a_command or rules.holds("question", text) or rules.holds("asks_a_favour", text)
 
 
 def _clauses(text: str) -> list[Clause]:

@@ -24,7 +24,7 @@ from graph.dialogue.moves import (
     Withdraw,
 )
 from graph.dialogue.scene import Scene
-from graph.dialogue.values import Focus, Part
+from graph.dialogue.values import Focus, Part, Turn
 from graph.reading.context import BEYOND_CONTEXT, in_context
 from graph.reading.leftovers import Leftovers
 from graph.reading.rivals import second_opinion
@@ -130,7 +130,7 @@ class LocalReader:
                 moves.append(Start(intent=read.intent, text=part.text, values=read.values or {}))
         if not reading.is_complete:
             moves[1:] = starmap(_after, pairwise(moves))
-        if not (reading.by_model or scene.turn.understanding):
+        if not (reading.by_model or _is_accounted_for(scene.turn)):
             meant = moves or ([reading.guess] if reading.guess else [])
             covered = await Leftovers(scene, self.kinds, self.interpreter).covered(meant)
             moves = moves if covered == meant else covered
@@ -285,6 +285,12 @@ async def _only_says_why(part: Part, first: Part, scene: Scene) -> bool:
     if rules.holds("names_other_goods_or_papers", part.text) or not scene.customer.email:
         return False
     return bool(by_items(part.text, await scene.orders.all()))
+
+
+def _is_accounted_for(turn: Turn) -> bool:
+    """Staff or an LLM have read all of it already. One that waited out an outage has not been."""
+    read = turn.understanding
+    return read is not None and (turn.from_staff or turn.with_staff or read.values is not None)
 
 
 def _after(before: Move, move: Move) -> Move:

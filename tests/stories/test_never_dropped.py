@@ -121,6 +121,17 @@ async def test_a_second_clause_that_cannot_be_served_is_named_on_the_card(world,
     assert f"Also asked\n{wish}" in world.card("take_over").shown
 
 
+async def test_a_second_clause_outlasts_an_outage(world, chat):
+    world.break_shop()
+    assert "isn't responding" in (await chat.say("Where is order 1002? Please gift wrap it.")).shown
+
+    world.mend_shop()
+    await world.hurry(lambda: any("has shipped" in reply.shown for reply in chat.replies))
+    await world.settle()
+
+    assert "Also asked\nPlease gift wrap it." in world.card("take_over").shown
+
+
 async def test_a_second_clause_is_offered_to_staff_where_the_team_asks_first(world, chat):
     await world.start(ASK_FIRST)
 

@@ -36,13 +36,19 @@ CASES = {
         (["Where is my order 1002? I need the throw by Friday."], SHIPPED | NO_STAFF),
         (["Where is 1002? I need it for a wedding. Can you look into it?"], SHIPPED | NO_STAFF),
         (["I ordered 1003 by mistake. Can you scrap it?", "yes"], writes("cancel") | NO_STAFF),
+        (["I want a stronger bulb in my lamp. What's the highest wattage it takes?"], NO_STAFF),
         (["订单1002到哪了？请尽快处理"], NO_STAFF),
     ],
     "software": [
         (["Add 3 seats. I need a W-9 form by Friday", "yes"], writes("add_seats") | STAFF),
         (["We need 5 more seats and a training session", "yes"], writes("add_seats") | STAFF),
+        (
+            ["resend invoice INV-20733, and can you put our VAT number on it", "yes"],
+            writes("resend_invoice") | STAFF,
+        ),
         (["How much of the API have we used? Please whitelist our IP"], STAFF),
         (["Upgrade us to Business, we need SSO", "yes"], writes("change_plan") | NO_STAFF),
+        (["We're a school, any chance of a kinder price?"], NO_STAFF),
         (["What plan are we on? I need to tell finance."], NO_STAFF),
     ],
     "workplace": [
