@@ -57,7 +57,7 @@ def test_the_command_scores_a_teams_own_set_up(
     tmp_path: Path, monkeypatch: pytest.MonkeyPatch
 ) -> None:
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("bot.app.logs.set_up_logs", lambda level: None)
+    monkeypatch.setattr("bot.app.logs.set_up_logs", lambda *_, **__: None)
     Path("baton.toml").write_text('[understanding.examples]\ncancel_order = ["bin the hamper"]')
     Path("wrap.md").write_text("# Do you gift wrap?\n\nWe gift wrap any order for $4.")
     cases = [

@@ -30,7 +30,7 @@ MIXED = {
 @pytest.fixture(autouse=True)
 def in_an_empty_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("bot.app.logs.set_up_logs", lambda level: None)
+    monkeypatch.setattr("bot.app.logs.set_up_logs", lambda *_, **__: None)
 
 
 def articles_of(**variables):

@@ -184,7 +184,7 @@ def test_the_command_runs_no_write_of_a_plugin_and_exits_with_1_on_a_wrong_one(
     tmp_path, monkeypatch
 ):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("bot.app.logs.set_up_logs", lambda level: None)
+    monkeypatch.setattr("bot.app.logs.set_up_logs", lambda *_, **__: None)
     Path("desk_booking.py").write_text(PLUGIN)
     Path("baton.toml").write_text('[plugins.actions]\nadd_desks = "desk_booking:AddDesks"')
     turns = ("Book 3 more desks", YES)

@@ -15,7 +15,7 @@ from bot.cli import app
 @pytest.fixture
 def chaos(folder, monkeypatch):
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
-    monkeypatch.setattr("bot.lab.chaos.command.set_up_logs", lambda level: None)
+    monkeypatch.setattr("bot.lab.chaos.command.set_up_logs", lambda *_, **__: None)
     return lambda *arguments: CliRunner().invoke(app, ["chaos", *arguments])
 
 

@@ -54,7 +54,7 @@ def test_without_deduplication_the_command_fails_and_keeps_the_evidence(
     folder, monkeypatch, capsys
 ):
     monkeypatch.setattr(tempfile, "tempdir", str(folder))
-    monkeypatch.setattr("bot.lab.chaos.command.set_up_logs", lambda level: None)
+    monkeypatch.setattr("bot.lab.chaos.command.set_up_logs", lambda *_, **__: None)
     repeats = [always(fault.name) for fault in FAULTS if fault.name.endswith("-repeated")]
     everywhere = {"conversations": 3, "platforms": list(PLATFORMS)}
     plan = without("deduplication", stories.status, repeats, **everywhere)
