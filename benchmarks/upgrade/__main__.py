@@ -55,7 +55,7 @@ def arguments() -> argparse.Namespace:
 
 def plan_for(conversations: int, seed: int) -> Plan:
     """Timers must outlast the filling and the switch, which take longer in a larger run."""
-    length = 80 + conversations // 4
+    length = 70 + conversations * 0.6
     timers = Timers(deadline=length, quiet_owner=length, nudge=length, confirmation=1.5 * length)
     return Plan(conversations, seed, workers=2, faults=(), patience=2 * length, timers=timers)
 

@@ -23,7 +23,8 @@ from bot.lab.chaos.records import PlatformName, Records
 from bot.lab.chaos.run import Runner, RunProgress, RunResult
 from bot.lab.chaos.timing import until
 
-BEGUN_AT_ONCE = 12
+# Of those that are left waiting. Many more would starve the stand-ins, which share this process.
+AT_ONCE = 12
 FINISHES_WITHIN = 45  # seconds, once the last story has ended
 WRITES_WITHIN = 30  # seconds, which is more than a killed worker's lease
 # In seconds: how long the release works on after the kill, and then only listens.
@@ -81,6 +82,7 @@ class Upgrade:
         self._cast = cast(plan)
         self._moments: defaultdict[Moment | None, asyncio.Event] = defaultdict(asyncio.Event)
         self._on_their_way: set[int] = set()  # conversations that have yet to reach their wait
+        self._gone_on: set[int] = set()  # after the upgrade, and have yet to end
         self._crossed: dict[str, int] = {}
         self._switched_at = 0.0
 
@@ -115,7 +117,7 @@ class Upgrade:
         self._say("Playing conversations until they wait")
         for part, platform in self._cast:
             if part.wait:
-                await until(lambda: len(self._on_their_way) < BEGUN_AT_ONCE)
+                await until(lambda: len(self._on_their_way) < AT_ONCE)
                 await self._begin(part, platform, people)
         await until(lambda: not self._on_their_way)
         await self._reach(None, people)
@@ -169,9 +171,13 @@ class Upgrade:
             if part.wait and not moment.is_set() and part.wait.count(ctx):
                 self._on_their_way.discard(number)
                 await moment.wait()
+                if part.moment == "afterwards":
+                    await until(lambda: number in self._gone_on or len(self._gone_on) < AT_ONCE)
+                    self._gone_on.add(number)
 
         ctx.after_waiting = stay_away
         if part.wait:
             self._on_their_way.add(number)
         playing = people.create_task(self._runner._play(part.story, ctx))
         playing.add_done_callback(lambda _: self._on_their_way.discard(number))
+        playing.add_done_callback(lambda _: self._gone_on.discard(number))

@@ -32,7 +32,7 @@ def _titled(*titles: str) -> Callable[[StoryContext], int]:
 
 
 def _pending(ctx: StoryContext) -> int:
-    return sum(w.order in ctx.case.orders and w.status == "pending" for w in ctx.env.shop.writes)
+    return sum(write.status == "pending" for write in ctx.writes)
 
 
 CONFIRMATIONS = Wait(
