@@ -10,6 +10,7 @@ from pathlib import Path
 
 from redis.asyncio import Redis
 
+from baton.errors import SetupError
 from benchmarks.upgrade import waiting
 from benchmarks.upgrade.deployment import Deployment
 from benchmarks.upgrade.parts import Moment, Part, cast
@@ -113,7 +114,11 @@ class Upgrade:
 
     async def _fill(self, people: asyncio.TaskGroup) -> None:
         self._say("Running the new `baton doctor` beside it")
-        await self._deployment.doctor(CHECKOUT)
+        try:
+            await self._deployment.doctor(CHECKOUT)
+        except SetupError:
+            self._say("Running it again, since a check can time out on a busy machine")
+            await self._deployment.doctor(CHECKOUT)
         self._say("Playing conversations until they wait")
         for part, platform in self._cast:
             if part.wait:
