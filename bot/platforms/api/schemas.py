@@ -114,7 +114,11 @@ class Decision(Body):
     order: Short | None = Field(None, description="For `refund`")
     email: Short | None = Field(None, description="For `link`. Empty removes the link")
     to: Name | None = Field(None, description="For `assign`")
-    into: Short | None = Field(None, description="For `merge`: the ticket that goes on")
+    # A field added since the first release is left out of a body's digest unless it is given.
+    # Otherwise a request that is sent again after an upgrade would count as a different one.
+    into: Short | None = Field(
+        None, description="For `merge`: the ticket that goes on", exclude_if=lambda v: v is None
+    )
     intent: str | None = Field(
         None, max_length=40, description="For `correct`, as are the next two"
     )
