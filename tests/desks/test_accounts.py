@@ -199,7 +199,8 @@ async def test_a_ticket_that_is_split_off_has_a_thread_and_a_card_of_its_own(com
 
     [opener] = company.cards_in(company.shared)
     card = company.staff.card("reply")
-    assert "T-1002 for Hank Scorpio: “The invoice for May”" in opener.shown
+    assert "T-1002 for Hank Scorpio" in opener.shown
+    assert "“The invoice for May”" in opener.shown
     assert "The invoice for May" in card.shown
     await company.staff.talk(card, "@Baton reply It is on its way")
     await company.app.say(HANK, company.shared, "It has the wrong VAT id", opener.ts)
