@@ -40,6 +40,10 @@ _phrasings = cycle(PHRASINGS)
 _customers = count(1000)
 
 
+class WrongReply(RuntimeError):
+    pass
+
+
 class Customer:
     """One conversation, in one thread."""
 
@@ -79,7 +83,7 @@ class Customer:
     async def expect(self, words: str) -> float:
         arrived, reply = await self._world.reply_in(self._thread or "")
         if words not in reply:
-            raise RuntimeError(f"the reply lacks {words!r}: {reply}")
+            raise WrongReply(f"the reply lacks {words!r}: {reply}")
         return arrived
 
 
@@ -95,12 +99,21 @@ async def one_at_a_time(world: Outside, conversations: int, turns: int = 3) -> l
     return times
 
 
-async def turns_a_second(world: Outside, at_once: int, each: int, turns: int = 3) -> float:
+async def turns_a_second(
+    world: Outside, at_once: int, each: int, turns: int = 3, wrong: list[str] | None = None
+) -> float:
+    """A wrong reply ends the trial, unless there is a list of the `wrong` to add it to."""
+
     async def keep_talking() -> None:
         for _ in range(each):
             customer = Customer(world)
             for _ in range(turns):
-                await customer.turn()
+                try:
+                    await customer.turn()
+                except WrongReply as reply:
+                    if wrong is None:
+                        raise
+                    wrong.append(str(reply))
 
     began = perf_counter()
     await asyncio.gather(*(keep_talking() for _ in range(at_once)))

@@ -152,16 +152,17 @@ async def memory() -> bool:
     """With the sample articles. An LLM's client is loaded too, for the last figure."""
     articles = {"BATON_KNOWLEDGE": str(SAMPLE_HELP)}
     async with running("core", **articles) as build:
-        sizes = []
+        sizes, wrong = [], list[str]()
         for _ in range(10):
-            await turns_a_second(build.world, 25, 10, turns=4)
+            await turns_a_second(build.world, 25, 10, turns=4, wrong=wrong)
             sizes.append(build.process.memory_info().rss / MIB)
         print("MiB after each 1,000 turns:", *(f"{size:.0f}" for size in sizes))
+        print(f"{len(wrong)} of 10,000 replies were wrong", *wrong[:5], sep="\n  ")
     async with running("core", **articles, **SLOW_MODEL) as build:
         await turns_a_second(build.world, 200, 1, turns=1)
         with_llm = build.process.memory_info().rss / MIB
         print(f"with an LLM's client, after 200 conversations at once: {with_llm:.0f} MiB")
-    return max(*sizes, with_llm) < 1024 and sizes[-1] < 1.05 * sizes[2]
+    return max(*sizes, with_llm) < 1024 and sizes[-1] < 1.01 * sizes[4] and len(wrong) <= 10
 
 
 async def start() -> bool:
