@@ -2,7 +2,8 @@
 
 Nothing is paced until the platform refuses a call. Then conversations queue, and go one at a time.
 If it soon refuses again its limit is real, so the next calls go a second apart: 3 of them, then 9,
-then 27, before full speed is tried again. Enough calls in a row at full speed end the queue.
+then 27, before full speed is tried again. Enough calls in a row at full speed end the queue, and
+so does enough time without a refusal, since busy workers can be slow to take their turns.
 
 Redis, for each channel and kind of call: a key that lasts until the next call may be made; a sorted
 set of the waiting conversations; and a hash of whose turn it is and of what has been learnt.
@@ -37,6 +38,7 @@ local KEPT = 15000   -- how long an unused queue is remembered
 local SOON = 3       -- a refusal within this many calls at full speed shows a real limit
 local MOST_PACED = 60
 local FREE_AFTER = 25
+local FREE_AFTER_CALM = 6000
 local time = redis.call('TIME')
 local now = time[1] * 1000 + math.floor(time[2] / 1000)
 
@@ -45,6 +47,11 @@ local function keep(held)
   redis.call('HSET', pace, 'due', now + held + GRACE)
   redis.call('PEXPIRE', pace, held + KEPT)
   redis.call('PEXPIRE', queue, held + KEPT)
+end
+local function free()
+  to_wake = redis.call('ZRANGE', queue, 0, -1)
+  redis.call('DEL', pace, queue)
+  return {0, to_wake}
 end
 local function wait(held, place)
   local is_paced = (tonumber(redis.call('HGET', pace, 'paced')) or 0) > 0
@@ -57,6 +64,9 @@ _ASK = (
     + """
 local held = math.max(redis.call('PTTL', hold), 0)
 if held == 0 and redis.call('EXISTS', pace) == 0 then return {0, {}} end
+local calm_since, paced = unpack(redis.call('HMGET', pace, 'calm_since', 'paced'))
+local is_calm = held == 0 and (tonumber(paced) or 0) == 0
+if is_calm and now - (tonumber(calm_since) or now) > FREE_AFTER_CALM then return free() end
 redis.call('ZADD', queue, rank, conversation)
 local place = redis.call('ZRANK', queue, conversation)
 local caller, due = unpack(redis.call('HMGET', pace, 'caller', 'due'))
@@ -84,6 +94,7 @@ _REFUSED = (
     + """
 local held = math.max(redis.call('PTTL', hold), tonumber(ARGV[3]))
 redis.call('SET', hold, 1, 'PX', held)
+redis.call('HSET', pace, 'calm_since', now + held)
 redis.call('ZADD', queue, rank, conversation)
 local caller, passed, run = unpack(redis.call('HMGET', pace, 'caller', 'passed', 'run'))
 if caller == conversation then  -- a queued call, not one sent before the queue existed
@@ -106,11 +117,10 @@ redis.call('HDEL', pace, 'caller')
 local was_sent = ARGV[3] == '1'
 if was_sent and (tonumber(paced) or 0) > 0 then
   redis.call('HINCRBY', pace, 'paced', -1)
+  redis.call('HSET', pace, 'calm_since', now + GAP)
   redis.call('SET', hold, 1, 'PX', GAP, 'NX')
 elseif was_sent and redis.call('HINCRBY', pace, 'passed', 1) >= FREE_AFTER then
-  to_wake = redis.call('ZRANGE', queue, 0, -1)
-  redis.call('DEL', pace, queue)
-  return {0, to_wake}
+  return free()
 end
 keep(math.max(redis.call('PTTL', hold), 0))
 return {0, redis.call('ZRANGE', queue, 0, 0)}

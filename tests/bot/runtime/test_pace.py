@@ -116,3 +116,15 @@ async def test_a_limit_on_changes_holds_no_post(world):
     await world.slack.until(lambda: refusals(world))
 
     assert await answered_in_order(await ask(world, 1))
+
+
+async def test_a_queue_that_moves_slowly_ends_once_the_channel_has_long_refused_nothing(world):
+    with pytest.raises(NotYet):
+        await call(world, "busy", age=1, fault=Unavailable("429", retry_after=1))
+    await world.redis.delete(keys.channel_hold(SUPPORT))
+    with pytest.raises(NotYet):
+        await call(world, "next")
+
+    await world.redis.hincrby(keys.pace(SUPPORT), "calm_since", -8000)
+    await call(world, "next")
+    assert not await world.redis.exists(keys.pace_queue(SUPPORT))
