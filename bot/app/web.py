@@ -8,10 +8,11 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
-from fastapi import APIRouter, FastAPI, Response
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.responses import JSONResponse
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
 from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
 
 from baton.errors import SetupError
 from bot.app.health import Health
@@ -22,9 +23,15 @@ from bot.platforms.api.errors import as_problem
 
 def http_app(*routers: APIRouter) -> FastAPI:
     app = FastAPI(openapi_url=None, exception_handlers={HTTPException: as_problem})
+    app.add_exception_handler(ClientDisconnect, _hung_up)
     for router in routers:
         app.include_router(router)
     return app
+
+
+async def _hung_up(request: Request, error: Exception) -> Response:
+    """A caller that tires of waiting will send it again. That is no error of Baton's to log."""
+    return Response(status_code=400)
 
 
 def health_routes(baton: Baton) -> APIRouter:
