@@ -13,6 +13,7 @@ from bot.lab.chaos.reading import (
     HANDED_OVER,
     HOLDING,
     NEWS,
+    ORDER_STATUS,
     TIMED,
     TOO_LATE,
     fits,
@@ -123,7 +124,8 @@ def repeated(records: Records) -> Iterator[CheckResult]:
                 elif kind in HANDED_OVER:
                     caused = seen[post.text] == 1 or post.id in answers
                 else:
-                    caused = post.id in answers
+                    is_a_part = seen[post.text] == 1 and _is_served_in_part(case, post)
+                    caused = post.id in answers or is_a_part
                 yield verdict(case, caused, f"said again, or unasked: {post.text!r}")
         written = Counter(
             action.text for action in case.actions if action.verb in ("message", "step_in")
@@ -133,6 +135,13 @@ def repeated(records: Records) -> Iterator[CheckResult]:
                 if quoted := times_quoted(card, words):
                     yield verdict(case, quoted <= times, f"passed to staff again: {words!r}")
         yield from _repeated_to_staff(case)
+
+
+def _is_served_in_part(case: Conversation, post: Post) -> bool:
+    """After an outage, an order's status may come apart from the rest of its message's answer."""
+    asked = " ".join(action.text for action in case.actions if action.for_staff)
+    orders = (order for order in case.orders if order in asked)
+    return any(fits(post, Expected(ORDER_STATUS, order)) for order in orders)
 
 
 def _repeated_to_staff(case: Conversation) -> Iterator[CheckResult]:

@@ -14,7 +14,7 @@ from bot.lab.chaos.timing import until
 from bot.lab.sandbox import Member
 from bot.lab.sandbox.model import Json
 
-READ_EVERY = 0.3  # while someone is looking
+READ_EVERY = 0.6  # while someone is looking
 UNWATCHED = 3.0  # and after that, until it is resolved
 TICK = 1e-6  # one event's messages have one time, and still an order
 

@@ -1,6 +1,7 @@
 """The ids that Teams gives a person, derived from the short one that scripts know them by."""
 
 import uuid
+from functools import cache
 
 from bot.lab.sandbox.model import HOME_TEAM, Json, Member
 
@@ -45,6 +46,7 @@ def in_roster(member: Member, *, is_guest: bool) -> Json:
     return account
 
 
+@cache
 def _guid(kind: str, name: str) -> str:
     return str(uuid.uuid5(uuid.NAMESPACE_OID, f"{kind}:{name}"))
 
