@@ -13,6 +13,7 @@ from handover.context.ticket_context import TicketContext
 from handover.conversation import feedback, replies
 from handover.model.messages import Content, Outgoing
 from handover.model.ticket import QUEUED, Handover
+from handover.rules.requests import with_its_request
 from handover.staff import ownership
 from handover.staff.takeover import Takeover
 from handover.views.cards import QUOTED, approval_name, handover_name
@@ -42,8 +43,9 @@ class TurnHandover:
                 ctx.note(approval_name(proposal), ctx.say("approval.written_since"))
         if earlier and ticket.is_with_staff:
             # Answers to a topic's questions have their own fields on the card.
-            if not (draft.details and result.understanding and result.understanding.continues):
-                earlier.said = clip(text, QUOTED)
+            continues = bool(result.understanding and result.understanding.continues)
+            if not (draft.details and continues):
+                earlier.said = clip(with_its_request(ticket, text, continues=continues), QUOTED)
             notice = _add_to_card(ctx, earlier, reason, draft)
         else:
             notice = handover_notice(reason, draft, ticket.id, ctx.say)

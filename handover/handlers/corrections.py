@@ -14,9 +14,10 @@ from handover.conversation.shadow import ShadowMode
 from handover.conversation.turns import TurnRunner
 from handover.model.events import PersonChanged
 from handover.model.messages import Content, Outgoing
-from handover.model.ticket import Handover
+from handover.model.ticket import Handover, ParkedRequest
 from handover.rules.form_input import Correction
 from handover.rules.requests import Line, later_requests, open_lines, restate
+from handover.rules.unread import unread_requests
 from handover.rules.withdrawals import STOPPABLE
 from handover.staff.takeover import Takeover
 from handover.storage.people import linking
@@ -74,11 +75,46 @@ class StaffCorrections:
             if handover:
                 handover.draft = None
 
+    async def hand_back(self, ctx: TicketContext, by: Person) -> None:
+        """One request is served now, since an event has one turn. The others wait in line."""
+        unread = await self._unread(ctx)
+        await self.takeover.hand_back(ctx, by)
+        if unread:
+            first, *others = unread
+            ctx.ticket.parked += others
+            result = await self.turns.run(ctx, first.customer, first.text, None)
+            await self.turns.act_on(ctx, first.customer, first.text, result, first.messages)
+
+    async def _unread(self, ctx: TicketContext) -> list[ParkedRequest]:
+        ticket = ctx.ticket
+        served = {event.id for event in ticket.set_aside}
+        served.update(*(proposal.messages for proposal in ticket.proposals.values()))
+        timeline = await self.store.timeline(ticket)
+        requests = await unread_requests(timeline, served, self.interpreter)
+        # Each is a turn's own input, so the graph must not also hear it as history.
+        own = {line.text for request in requests for line in request.lines}
+        ticket.missed_by_graph = [said for said in ticket.missed_by_graph if said.text not in own]
+        return [
+            ParkedRequest(
+                customer=await ctx.people.person(request.author),
+                text=clip(request.text, ctx.team.desk.longest(request.text)),
+                understanding=request.lines[0].read,
+                messages=request.messages,
+                place=ticket.place,
+                in_line=True,
+                is_unread=True,
+                since=ctx.now,
+                check_at=ctx.now,
+            )
+            for request in requests
+        ]
+
     async def try_again(self, ctx: TicketContext, by: Person, handover: Handover) -> None:
         ticket = ctx.ticket
         ctx.record("retry", by)
         if ticket.set_aside:
             ctx.changes.again += ticket.set_aside
+            ticket.parked += await self._unread(ctx)
             await self.takeover.close(ctx, "hand_back", by)
             return
         lines = await self._lines(ctx, handover)

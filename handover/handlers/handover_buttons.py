@@ -52,7 +52,7 @@ class HandoverButtons:
                 _draft_shown(ctx, handover, click)
                 takeover.settle_draft(ctx, handover, person, "discarded")
             case ButtonVerb.HAND_BACK:
-                await takeover.hand_back(ctx, person)
+                await self.corrections.hand_back(ctx, person)
             case ButtonVerb.RESOLVE:
                 await takeover.resolve(ctx, person)
             case ButtonVerb.ASSIGN:

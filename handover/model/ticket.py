@@ -261,6 +261,7 @@ class ParkedRequest(BaseModel):
     messages: list[str] = Field(default_factory=list)  # that asked for it
     place: Place | None = None  # where its answer was promised
     in_line: bool = False  # it waits for an earlier request, and not for the shop
+    is_unread: bool = False  # it came while staff had the ticket, so the graph has yet to read it
     since: datetime
     check_at: datetime
     checks: int = 0
@@ -268,6 +269,8 @@ class ParkedRequest(BaseModel):
     on_card: bool = False
 
     def repeats(self, other: "ParkedRequest") -> bool:
+        if self.is_unread or other.is_unread:
+            return False
         own, its = self.understanding, other.understanding
         return (self.customer.id, self.place, own.intent, own.slots, own.values) == (
             other.customer.id,

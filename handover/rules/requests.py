@@ -4,6 +4,7 @@ While staff have a conversation the bot reads nothing. When they send it on agai
 customer has said must count: "only $20" in a later message narrows the refund in an earlier one.
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
@@ -14,6 +15,7 @@ from handover.model.ticket import Ticket
 from handover.model.timeline import TimelineEntry
 
 MOST_LINES = 40
+FEWEST_WORDS = 4  # of a message that says something by itself
 SENT = ("unsure", "pending", "done")
 
 
@@ -47,6 +49,19 @@ class Restated:
     quote: str  # the part of the text that asks, for a card
     messages: tuple[str, ...]
     understanding: Understanding
+
+
+def is_a_fragment(text: str) -> bool:
+    """Such as "Friday" or "about 200", which mean nothing without what went before."""
+    words = re.findall(r"[a-z']+|[^\W\d_]", text.lower())
+    return len(words) < FEWEST_WORDS and not text.rstrip().endswith(("?", "？"))
+
+
+def with_its_request(ticket: Ticket, text: str, *, continues: bool) -> str:
+    """For a card. A last message such as "yes" or "Friday" does not show what is wanted."""
+    leans_back = continues or read_answer(text) or is_a_fragment(text)
+    is_apart = ticket.request and not text.startswith(ticket.request.removesuffix("…"))
+    return f"{ticket.request}\n{text}" if leans_back and is_apart else text
 
 
 def takes_values(intent: str) -> bool:

@@ -12,6 +12,7 @@ from graph.conversation.graph import ConversationGraph
 from graph.dialogue.values import HandoverReason, Utterance
 from graph.llm.client import TokenMeter
 from graph.llm.summary import Summariser
+from graph.understanding import read_answer
 from handover.approvals import interrupted
 from handover.approvals.proposals import Proposals
 from handover.context import privacy
@@ -22,6 +23,7 @@ from handover.model.places import File
 from handover.model.refusal import NotAllowed
 from handover.model.ticket import ONE_REQUEST, STILL_THE_BOTS, Act, Handover, Reason
 from handover.model.timeline import TimelineEntry, transcript, with_notes
+from handover.rules.requests import with_its_request
 from handover.rules.routing import staff_channel
 from handover.rules.schedule import REMIND_EVERY
 from handover.staff import ownership, relay, resolution
@@ -79,9 +81,11 @@ class Takeover:
             await self.proposals.lapse_confirmations(ctx)
         lines, meter = await self._transcript(ctx), TokenMeter()
         written = (line for line in reversed(lines) if line.kind == "customer" and line.message)
-        said = next((line.text for line in written), "")
+        said, message = next(((line.text, line.message) for line in written), ("", None))
         if reason == "topic" or said in ticket.details.values():  # answers have their own fields
             said = ticket.request or said
+        elif said and (reason != "asked" or read_answer(said)):
+            said = with_its_request(ticket, said, continues=message in ticket.request_messages[1:])
         resolution.reopen(ctx)
         ticket.raise_priority("high" if reason in ("angry", "escalated") else "normal")
         ticket.handovers += 1

@@ -99,7 +99,7 @@ def _summary(ticket: Ticket, handover: Handover, say: Wording) -> str:
         return sentences[0]
     if handover.summary:
         sentences.append(say("summary.by_model", summary=handover.summary))
-    elif ticket.request and ticket.request != handover.said:
+    elif ticket.request and not handover.said.startswith(ticket.request):
         sentences.append(say("summary.earlier", said=clip(" ".join(ticket.request.split()), 200)))
     sentences += [
         say("summary.open", request=p.assessment.label, stage=say(f"stage.{p.stage}"))

@@ -160,7 +160,8 @@ class PersonalData:
             handover.summary = handover.draft = handover.fault = None
             handover.would = handover.draft_request = handover.draft_customer = ""
             handover.details = {}
-            handover.said = "" if _is_among(handover.said, self.words) else handover.said
+            if any(_is_among(line, self.words) for line in handover.said.splitlines()):
+                handover.said = ""
             if handover.customer.id in ids:
                 handover.customer = ticket.customer
 

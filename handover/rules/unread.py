@@ -1,0 +1,128 @@
+"""What customers wrote during a handover that neither staff nor the bot has answered."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+
+from graph.requests.registry import built_in, is_specific
+from graph.understanding import CONFIDENT, Interpreter, is_withdrawal, read_answer, rules
+from handover.model.timeline import TimelineEntry
+from handover.rules.requests import Line, is_a_fragment
+from handover.rules.withdrawals import names_a_request
+
+_CLAUSE_END = re.compile(r"(?<=[,.;!?])\s+|(?<=[，。；！？\n])| and ")
+# Staff have handed the ticket back knowing of these, and the hand-back notice answers them.
+_ASKS_NOTHING = ("smalltalk", "talk_to_human")
+
+
+@dataclass(frozen=True)
+class UnreadRequest:
+    """A message that asks for something, and those that followed to complete it."""
+
+    author: str
+    lines: tuple[Line, ...]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
+
+    @property
+    def messages(self) -> list[str]:
+        return [line.message for line in self.lines if line.message]
+
+
+async def unread_requests(
+    timeline: Sequence[TimelineEntry], served: Collection[str], interpreter: Interpreter
+) -> list[UnreadRequest]:
+    """Oldest first. `served` are the messages that have been dealt with in some other way."""
+    since, requests = _since_staff_spoke(timeline), list[UnreadRequest]()
+    served = {*served, *(entry.message or "" for entry in since if entry.kind == "turn")}
+    latest = {entry.message: entry for entry in since if entry.kind == "customer"}
+    for position, entry in enumerate(since):
+        is_as_sent = not (entry.details.get("edited") or entry.details.get("deleted"))
+        if entry.kind == "action" and _is_staffs_deed(entry, since[:position]):
+            requests = [each for each in requests if not _is_met_by(each, entry)]
+        elif entry.kind == "customer" and is_as_sent and entry.message not in served:
+            line = await _read(entry.message, latest[entry.message].text, interpreter)
+            _add(requests, entry.by_id, line)
+    return requests
+
+
+def _since_staff_spoke(timeline: Sequence[TimelineEntry]) -> Sequence[TimelineEntry]:
+    """Or since the handover began, if they have said nothing."""
+    starts = (
+        position
+        for position, entry in enumerate(timeline)
+        if entry.kind in ("handover", "staff") and not entry.details.get("edited")
+    )
+    return timeline[max(starts, default=len(timeline)) :]
+
+
+def _is_staffs_deed(action: TimelineEntry, before: Sequence[TimelineEntry]) -> bool:
+    """They have started a change, or decided one."""
+    details = action.details
+    is_new = all(entry.details.get("action") != details["action"] for entry in before)
+    is_decided = details.get("decision") in ("approve", "edit", "reject")
+    return is_decided or bool(is_new and details.get("by_staff"))
+
+
+def _is_met_by(request: UnreadRequest, action: TimelineEntry) -> bool:
+    """Staff may answer with a deed, such as a refund from the card, and no words."""
+    intent = request.lines[0].read.intent
+    kind = built_in()[intent].action if intent in built_in() else intent
+    orders = {id for line in request.lines for id in line.read.slots.order_ids}
+    if action.details["subject"] in orders:
+        return kind == action.details["type"] or not is_specific(intent)
+    return kind == action.details["type"] and not (orders and intent in built_in())
+
+
+async def _read(message: str | None, text: str, interpreter: Interpreter) -> Line:
+    """A wish for a person is left out, since it would hide whatever else the message asks."""
+    read = await interpreter.understand(text)
+    if read.intent == "talk_to_human":
+        clauses = [each for each in _CLAUSE_END.split(text) if each.strip()]
+        rest = [c for c in clauses if (await interpreter.understand(c)).intent != read.intent]
+        if rest and len(rest) < len(clauses):
+            other = await interpreter.understand(" ".join(rest))
+            if other.confidence >= CONFIDENT and other.intent not in _ASKS_NOTHING:
+                return Line(message, " ".join(rest), other)
+    return Line(message, text, read)
+
+
+def _add(requests: list[UnreadRequest], author: str, line: Line) -> None:
+    last = next((each for each in reversed(requests) if each.author == author), None)
+    if is_withdrawal(line.text):
+        if last and not names_a_request(line.text):
+            requests.remove(last)
+    elif _is_chat(line):
+        return
+    elif last and _completes(last, line):
+        requests[requests.index(last)] = replace(last, lines=(*last.lines, line))
+    elif _is_sure(line) or line.has_values or not is_a_fragment(line.text):
+        requests.append(UnreadRequest(author, (line,)))
+
+
+def _is_sure(line: Line) -> bool:
+    return line.read.confidence >= CONFIDENT
+
+
+def _is_chat(line: Line) -> bool:
+    read, text = line.read, line.text
+    if read.priority == "urgent" or line.has_values:
+        return False
+    if read.courtesy or read_answer(text) or rules.holds("asks_the_wait", text):
+        return True
+    is_more = read.intent == "smalltalk" and rules.holds("asks_for_something", text)
+    return _is_sure(line) and read.intent in (*_ASKS_NOTHING, "ticket_status") and not is_more
+
+
+def _completes(request: UnreadRequest, line: Line) -> bool:
+    """As "only $20" or "order 1003" does. Asked alone, the first half would be the wrong thing."""
+    if is_a_fragment(line.text) and not rules.holds("names_a_deed", line.text):
+        return True
+    if not _is_sure(line):
+        return not rules.holds("question", line.text)
+    first = request.lines[0]
+    own, earlier = set(line.read.slots.order_ids), set(first.read.slots.order_ids)
+    is_same_order = not (own and earlier) or own == earlier
+    return line.read.intent == first.read.intent != "question" and is_same_order

@@ -1,0 +1,117 @@
+"""What a customer wrote while staff had the ticket is not lost when they hand it back."""
+
+import pytest
+
+from baton.errors import FenceLost
+from bot.runtime.processor import InboxProcessor
+from tests.support.office import SAM
+
+NOTICE = "has handed this conversation back to me"
+
+
+@pytest.fixture
+async def chat(world):
+    chat = world.chat()
+    await chat.say("I want to talk to a person")
+    await world.click(SAM, world.card("take_over"), "take_over")
+    return chat
+
+
+async def handed_back(world, chat, *texts):
+    """Gives what the bot says after its notice."""
+    for text in texts:
+        await chat.say_unanswered(text)
+    before = len(chat.replies)
+    await world.click(SAM, world.card("hand_back"), "hand_back")
+    await world.skip(seconds=1)
+    notice, *others = (reply.shown for reply in chat.replies[before:])
+    assert NOTICE in notice
+    return others
+
+
+async def test_an_unanswered_request_is_served_once_even_if_the_press_is_replayed(
+    world, chat, monkeypatch
+):
+    await chat.say_unanswered("Please cancel order 1003")
+    committing, lost = InboxProcessor._committing, []
+
+    def lose_the_first(self, fence, changes):
+        if not lost:
+            lost.append(changes)
+            raise FenceLost
+        return committing(self, fence, changes)
+
+    monkeypatch.setattr(InboxProcessor, "_committing", lose_the_first)
+    [question] = await handed_back(world, chat)
+
+    assert lost
+    assert "I'll cancel order 1003" in question
+    assert world.shop_calls("cancel") == []
+    assert "cancelled" in (await chat.press("confirm")).shown
+
+
+async def test_several_are_served_in_order_and_a_later_detail_counts(world, chat):
+    status, refund = await handed_back(
+        world,
+        chat,
+        "where is order 1002?",
+        "I want a real person. Please refund order 1001",
+        "only $20",
+        "do you ship to Canada?",
+    )
+    assert "has shipped" in status
+    assert "$20.00" in refund
+
+    await world.click(chat.user, chat.last, "confirm")
+    await world.skip(seconds=1)
+    assert world.paid == [("1001", "20.00")]
+    assert "Canada" in chat.last.shown
+
+
+async def test_chat_a_wish_for_a_person_and_what_was_taken_back_need_nothing(world, chat):
+    said = ["hello?", "I want a real person", "Please cancel order 1003", "never mind", "thanks"]
+    assert await handed_back(world, chat, *said) == []
+    assert (await world.ticket()).status == "open"
+
+
+async def test_what_staff_answered_in_words_or_with_a_refund_is_left_alone(world, chat):
+    card = world.card("hand_back")
+    await chat.say_unanswered("Please cancel order 1003")
+    await world.staff_say(card, "@Baton reply That one is better kept.")
+    await chat.say_unanswered("refund $20 on order 1001")
+    await chat.say_unanswered("where is order 1002?")
+    await world.submit(SAM, card, "refund", "20", order="1001")
+    assert world.paid == [("1001", "20.00")]
+
+    [status] = await handed_back(world, chat)
+    assert "has shipped" in status
+
+
+async def test_a_request_that_is_repeated_and_then_approved_is_not_offered_again(world):
+    chat = world.chat()
+    await chat.request("refund $60 on order 1001")
+    await chat.say_unanswered("I'll look at this", SAM)
+    await chat.say_unanswered("Please refund $60 on order 1001")
+    await world.click(SAM, world.card("approve"), "approve")
+
+    assert await handed_back(world, chat) == []
+    assert world.paid == [("1001", "60.00")]
+
+
+async def test_an_edit_counts_and_a_deleted_message_does_not(world, chat):
+    edited, deleted = await chat.post("where is order 1003?"), await chat.post("refund order 1001")
+    await world.settle()
+    await world.slack.edit(edited, "where is order 1002?")
+    await world.slack.remove(deleted)
+    await world.settle()
+
+    [status] = await handed_back(world, chat)
+    assert "Order 1002" in status
+
+
+async def test_what_the_bot_cannot_serve_goes_back_to_staff_once(world, chat):
+    [told] = await handed_back(world, chat, "I was charged twice for order 1001")
+    assert "colleague" in told
+    assert "charged twice" in world.card("take_over").shown
+
+    assert await handed_back(world, chat) == []
