@@ -97,6 +97,7 @@ class Claim:
     state: Literal["waiting", "under_way", "done", "rejected"]
     receipt_id: str | None = None
     digest: str = ""  # of its parameters
+    reserved_at: datetime | None = None
 
 
 @dataclass(frozen=True)

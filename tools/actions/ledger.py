@@ -41,6 +41,7 @@ class LedgerEntry(Value):
     was_in_doubt: bool = False  # an attempt got no answer, and the look-up never found it
     final_answer: str | None = None  # the shop's reply, if it had no receipt and rules out a retry
     receipt: Receipt | None = None
+    reserved_at: datetime | None = None  # format 1 did not keep it
     rejected_at: datetime | None = None
 
     @property
@@ -56,7 +57,7 @@ class LedgerEntry(Value):
     def claim(self) -> Claim:
         amount = self.amount.amount if self.amount else Decimal(0)
         receipt_id = self.receipt.id if self.receipt else None
-        return Claim(self.kind, amount, self.state, receipt_id, self.digest)
+        return Claim(self.kind, amount, self.state, receipt_id, self.digest, self.reserved_at)
 
 
 @dataclass(frozen=True)
@@ -108,8 +109,8 @@ class Ledger:
     async def reserve(self, fence: Fence, entry: LedgerEntry, snapshot: LedgerSnapshot) -> bool:
         """Store the entry, unless another reservation was made since the snapshot was read."""
         earlier = await self.entry(entry.target, entry.id)
-        if earlier:
-            entry = entry.model_copy(update=earlier.history)
+        history = earlier.history if earlier else {}
+        entry = entry.model_copy(update=history | {"reserved_at": self._clock.now()})
         return await fence.write_if(
             ("GET", keys.LEDGER_VERSION),
             snapshot.version,

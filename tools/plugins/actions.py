@@ -131,11 +131,15 @@ class PluginAction(ActionKind[StoredParams, RuledAction]):
         if order and (field := order_field(self.plugin)):
             details.append(say("own.order", order=order.id, items=describe(order, say)))
             facts[field.label] = summarise(order, staff)
+        recent = _recent(exposure, asked_at)
+        if amount and recent:
+            earlier = Money(amount=recent, currency=amount.currency)
+            facts[staff("own.recent", days=CUSTOMER_WINDOW.days)] = staff.show(earlier)
         return Assessment(
             ruling=self._with_safeguards(ruling, amount, digest(exact), exposure),
             params=exact,
             amount=amount,
-            at_stake=amount,
+            at_stake=amount and Money(amount=amount.amount + recent, currency=amount.currency),
             editable=amount is not None,
             name=name,
             label=staff(f"{self.kind}.described_as", **for_staff),
@@ -212,6 +216,17 @@ class PluginAction(ActionKind[StoredParams, RuledAction]):
 
 def _target(kind: str, customer: Person) -> str:
     return f"{OWN}{kind}:{pseudonym(customer)}"
+
+
+def _recent(exposure: Exposure, asked_at: datetime) -> Decimal:
+    """What else the customer has had or asked for, so that a sum cannot be split to pass."""
+    since = asked_at - CUSTOMER_WINDOW
+    amounts = (
+        claim.amount
+        for claim in exposure.claims
+        if claim.state != "done" or (claim.reserved_at and claim.reserved_at > since)
+    )
+    return sum(amounts, Decimal(0))
 
 
 def _values(action: Action) -> dict[str, object]:

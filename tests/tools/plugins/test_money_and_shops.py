@@ -7,7 +7,7 @@ import pytest
 from pydantic import Field
 
 import baton
-from tests.support.office import SAM
+from tests.support.office import PRIYA, SAM
 
 made = []
 
@@ -122,3 +122,26 @@ async def test_an_own_back_ends_refund_is_watched_for_as_long_as_it_says(desk, t
     await desk.skip(days=2)
 
     assert any("has failed after all" in reply.shown for reply in chat.replies)
+
+
+async def test_splitting_an_own_payment_does_not_avoid_an_approver_group(desk, taught):
+    leads = {"name": "Leads", "currency": "USD", "over": 100, "members": "priya@example.com"}
+    config = {"plugins": {"actions": {"credit": Credit}}, "approvals": {"groups": [leads]}}
+    await desk.teach(config | {"policy": {"daily_cap": {"USD": 1}}}, taught)
+
+    async def approved_by_sam():
+        await desk.chat().request("please credit my account with $90")
+        card = desk.card("approve")
+        shown = card.shown
+        await desk.click(SAM, card, "approve")
+        return shown
+
+    await approved_by_sam()
+    assert "Also paid or requested in 30 days\n$90.00" in await approved_by_sam()
+    assert made == [90]
+    assert "is for Leads to decide" in desk.whispers(SAM)[0]
+
+    await desk.click(PRIYA, desk.card("approve"), "approve")
+    await desk.skip(days=31)
+    await approved_by_sam()
+    assert made == [90, 90, 90]
