@@ -61,6 +61,9 @@ def _note_question(ctx: TicketContext, message: str, read: Understanding, draft:
     ticket, is_sure = ctx.ticket, read.confidence >= CONFIDENT
     is_an_aside = read.intent in ("talk_to_human", "smalltalk") and is_sure
     is_for_articles = draft.unanswered or bool(draft.articles)
+    if read.slots.order_ids or (draft.order_id and not is_for_articles):
+        ticket.open_question = ticket.open_question if ticket.is_with_staff else None
+        return
     if draft.did_not_help or ((is_an_aside or read.continues) and not is_for_articles):
         return
     if ticket.is_with_staff:

@@ -205,3 +205,19 @@ async def test_an_llm_answers_from_a_saved_answer(world, monkeypatch, tmp_path):
 
     assert reply.shown.startswith("Yes, for $15.\nSource: an earlier answer from our team")
     assert "not_helpful" in reply.buttons
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["One of the lamps in order 1001 arrived broken, can you send a replacement?"],
+        ["Something I bought arrived broken", "a replacement please, order 1001"],
+    ],
+)
+async def test_a_reply_about_an_order_is_not_offered(world, said):
+    chat = world.chat()
+    for text in said:
+        await chat.say(text)
+    card = world.card("resolve")
+    await world.staff_say(card, "@Baton reply Sorry Ana, a new lamp ships tomorrow.")
+    assert offers(world.slack, card) == []
