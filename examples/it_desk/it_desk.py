@@ -63,7 +63,7 @@ class ResetPassword(baton.Action):
         "I forgot my password",
         "Please reset my password",
         "I'm locked out of my account",
-        "I can't log in",
+        "My password isn't accepted when I log in",
     )
     described_as = "a password reset link"
     when_done = "A reset link is on its way to your recovery address."

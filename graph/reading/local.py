@@ -30,7 +30,7 @@ from graph.reading.leftovers import Leftovers
 from graph.reading.rivals import second_opinion
 from graph.requests.general.question import as_question
 from graph.requests.kind import RequestKind, read_as
-from graph.requests.registry import Registry, is_specific
+from graph.requests.registry import Registry, built_in, is_a_change, is_specific
 from graph.requests.shop.references import as_the_order, by_items
 from graph.understanding import (
     CONFIDENT,
@@ -244,6 +244,9 @@ class LocalReader:
         read = await self._in_context(text, whole, scene)
         if read.confidence < CONFIDENT:
             read = await self._in_one_sentence(text, read)
+        elif await self._is_a_change_by_chance(text, read):
+            plainest = await self._in_one_sentence(text, read)
+            read = plainest if plainest.confidence >= BEYOND_CONTEXT else read
         return (Part(text=text, understanding=read),) if read.confidence >= CONFIDENT else ()
 
     async def _in_context(self, text: str, read: Understanding, scene: Scene) -> Understanding:
@@ -252,6 +255,15 @@ class LocalReader:
             with suppress(Unavailable):  # reading its fields will meet the fault again
                 orders = await scene.orders.all()
         return in_context(text, read, scene, self.kinds, orders)
+
+    async def _is_a_change_by_chance(self, text: str, read: Understanding) -> bool:
+        """The whole only just reads as a change, and none of its sentences asks for that."""
+        is_the_shops = read.intent in built_in() and is_a_change(read.intent)
+        is_faint = is_the_shops and read.confidence < BEYOND_CONTEXT
+        if not is_faint or rules.holds("names_a_deed", text):
+            return False
+        readings = [await self.interpreter.understand(s) for s in sentences(text)[-MOST_SENTENCES:]]
+        return all(each.intent != read.intent or each.confidence < CONFIDENT for each in readings)
 
     async def _in_one_sentence(self, text: str, whole: Understanding) -> Understanding:
         """A request that is lost in a long message is often plain in one sentence of it.

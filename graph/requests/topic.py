@@ -15,6 +15,7 @@ from graph.requests.kind import RequestKind, read_as
 from graph.requests.quoting import is_quoted
 from graph.requests.registry import is_specific
 from graph.understanding import CONFIDENT, Understanding, rules
+from graph.understanding.replies import is_a_stray_yes
 from tools.plugins.fields import Parameter
 
 LONGEST_ANSWER = 500  # on the card; the transcript has the whole
@@ -95,6 +96,9 @@ class Topic(RequestKind):
     async def serve(self, request: OpenRequest, scene: Scene) -> Served:
         """What is urgent does not wait for its answers, which join the card as they come."""
         say, values, options, turn = scene.say, request.values, self.options, scene.turn
+        stray = {f.name for f in self.fields if is_a_stray_yes(values.get(f.name, ""), f.question)}
+        values = {name: value for name, value in values.items() if name not in stray}
+        request = request.but(values=values)
         answers = {
             f.label: clip(values[f.name], LONGEST_ANSWER) for f in self.fields if f.name in values
         }

@@ -50,6 +50,11 @@ def read_answer(text: str) -> Literal["yes", "no"] | None:
     return "no" if found == {"no_phrase"} else None
 
 
+def is_a_stray_yes(text: str, question: str) -> bool:
+    """A yes is no answer to a question such as "What do you need it for?"."""
+    return read_answer(text) == "yes" and rules.holds("open_question", question)
+
+
 def is_withdrawal(text: str) -> bool:
     """Whether the message takes back a request and asks for nothing new."""
     if rules.holds("refuses_and_asks", text):

@@ -269,3 +269,17 @@ async def test_the_card_names_the_one_who_asked_where_several_share_a_thread(wor
     await chat.say("where is order 1002?")
     await chat.say("I need a human", BEN)
     assert "Customer\nBen Okafor (ben@example.com)" in world.card("take_over").shown
+
+
+async def test_a_card_quotes_the_request_and_not_only_the_last_answer(world):
+    chat = world.chat()
+    await chat.say("refund $300 on order 1004")
+    await chat.say("yes")
+    assert "refund $300 on order 1004\nyes" in world.card("take_over").shown
+
+
+async def test_a_change_to_somebody_elses_order_goes_to_staff(world):
+    chat = world.chat()
+    await chat.say("whats the status of order 2001")
+    await chat.say("It's my husband's, refund it please")
+    assert "my husband's" in world.card("take_over").shown

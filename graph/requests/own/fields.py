@@ -13,6 +13,7 @@ from graph.dialogue.scene import Scene
 from graph.dialogue.values import OpenRequest
 from graph.requests.quoting import customers_words, is_quoted
 from graph.understanding import read_extent, read_parameters, rules
+from graph.understanding.replies import is_a_stray_yes
 from graph.understanding.text import fold
 from graph.understanding.values.amounts import NUMBER, read_number, spell_in_digits
 from graph.understanding.values.parameters import LONGEST_TEXT, read_reason
@@ -140,7 +141,7 @@ class Fields:
                 is_money = self.currency and field.name == "amount"
                 return "" if is_money and Decimal(value) not in self._sums(scene) else value
             case "pattern" | "text" if len(value) <= LONGEST_TEXT and is_quoted(value, scene):
-                return value
+                return "" if is_a_stray_yes(value, field.question) else value
         return ""
 
     def _sums(self, scene: Scene) -> set[Decimal | None]:

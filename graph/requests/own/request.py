@@ -19,7 +19,7 @@ from graph.requests.own.orders import OrderField
 from graph.requests.own.reader import OwnReader, changes
 from graph.requests.shop.base import other_order
 from graph.requests.shop.references import by_items
-from graph.understanding import Understanding, rules
+from graph.understanding import Understanding, read_answer, rules
 from tools.calls.dependency import Dependency
 from tools.plugins.calling import as_customer, reading
 from tools.plugins.fields import Parameter, as_stored, filled, order_field, reason_of
@@ -95,7 +95,10 @@ class OwnRequest(RequestKind):
     def _ask(self, request: OpenRequest, field: Parameter, preface: str, scene: Scene) -> Served:
         say, is_again = scene.say, _is_stuck(request, field.name, scene)
         question = say(f"{self.name}.ask_{self._fields.declared[field.name]}")
-        hint = self._hint(field, preface == say("own.unread"), say)
+        is_unread = preface == say("own.unread")
+        if field.form == "text" and read_answer(scene.turn.text):
+            is_unread = False  # its hint is for an answer that was too long
+        hint = self._hint(field, is_unread, say)
         text, note = (
             say.together([preface, question, hint]),
             say("tried.asked_for", label=field.label),

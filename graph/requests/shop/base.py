@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from baton.orders import Order
 from baton.wording import clip
-from graph.dialogue.moves import Move
+from graph.dialogue.moves import Move, WantPerson
 from graph.dialogue.scene import Scene, Served
 from graph.dialogue.values import Choice, Draft, OpenRequest, Part, Personal, Proposed
 from graph.requests.kind import RequestKind, read_as
@@ -118,6 +118,9 @@ class OrderRequest(RequestKind):
             found = [order for id in named if (order := await scene.orders.find(id))]
         else:
             found = await self._meant(part, earlier, scene)
+        is_anothers = rules.holds("anothers_order", part.text) and not read.slots.address
+        if self.action and is_anothers and not (named and found):
+            return [WantPerson(reason="not_offered")]  # their own orders are not what they mean
         said = self.words_so_far(part, earlier, scene)
         if len(found) != 1:
             ids = ",".join(order.id for order in found)

@@ -6,6 +6,7 @@ from datetime import date
 
 from graph.understanding import rules
 from graph.understanding.markup import without_markup
+from graph.understanding.replies import is_a_stray_yes
 from graph.understanding.text import fold, tidy
 from graph.understanding.values.amounts import MONEY, NUMBER, read_number, spell_in_digits
 from graph.understanding.values.date_fields import DateFields
@@ -58,7 +59,7 @@ def read_parameters(
             case "pattern" if parameter.pattern and is_distinct:
                 values = _matches(tidy(plain), parameter.pattern)
             case "text" if is_asked and len(text) <= LONGEST_TEXT:
-                values = {text.strip()}
+                values = set() if is_a_stray_yes(text, parameter.question) else {text.strip()}
             case _:
                 values = set()
         if len(values) == 1:
@@ -100,6 +101,7 @@ def _numbers(
 ) -> Iterator[str]:
     """Beside its name, as an increase, or alone in an answer. So "2 weeks" is never 2 days."""
     name = _nouns(parameter, examples)
+    words = re.sub(rf"(?<=\d)(?={name})", " ", words)
     words = re.sub(rf"\b(?:one|an?)(?= (?:more |extra |additional )?{name})", "1", words)
     words = re.sub(rf"\bone(?= (?:more |extra )?(?!{_units()})[a-z]+ {name})", "1", words)
     words = re.sub(rf"\banother(?= {name})", "1 more", words)
@@ -122,6 +124,7 @@ def _numbers(
     for number in _NUMBER.finditer(words):
         before, after = words[: number.start()], words[number.end() :]
         is_more = rules.holds("more_before", before) or rules.holds("more_after", after)
+        is_more |= bool(re.match(rf" ?{name} (?:more|extra)\b", after))
         gives_a_total = rules.holds("total_before", before) or rules.holds("total_after", after)
         is_held = not is_more and (
             rules.holds("has_next", before)
@@ -147,13 +150,25 @@ def _numbers(
 
 
 def _nouns(parameter: Parameter, examples: Sequence[str]) -> str:
-    """A pattern for its own name, and for whatever else the examples count."""
+    """A pattern for its own name, and for whatever else its question or the examples count."""
     counted = (
         m["noun"] for e in examples for r in rules.compiled("counted") for m in r.finditer(fold(e))
     )
     nouns = {fold(parameter.label), *(noun for noun in counted if not rules.holds("a_unit", noun))}
+    if examples:
+        nouns.update(
+            found["noun"] for found in rules.find_all("how_many", fold(parameter.question))
+        )
+        after_numbers = re.findall(r"\d ?([a-z]{2,4})\b", fold(" . ".join(examples)))
+        nouns.update(word for word in after_numbers if _is_short_for(word, parameter.label))
     either = "|".join(re.escape(noun.removesuffix("s")) for noun in sorted(nouns))
     return rf"(?:{re.sub('en[cs]e', 'en[cs]e', either)})s?\b"  # British or American
+
+
+def _is_short_for(word: str, label: str) -> bool:
+    """As "gb" is for "gigabytes". An example's "1 TB" must not teach that a TB is one of those."""
+    is_a_word = rules.holds("a_unit", word) or rules.holds("around_a_number", word)
+    return not is_a_word and bool(re.search(r"\b" + "[a-z]*".join(word), fold(label)))
 
 
 def _units() -> str:

@@ -127,3 +127,8 @@ async def test_an_llm_understands_what_the_local_model_cannot_but_invents_no_tex
         assert "What do you need it for?" in (await it_desk.chat().say(text)).shown
 
         assert "password reset link" in (await it_desk.chat().say("I lost my password")).shown
+
+
+async def test_trouble_logging_in_to_the_vpn_gets_its_article_and_no_reset(it_desk):
+    assert "Install the VPN app" in (await it_desk.chat().say("I can't log in to the VPN")).shown
+    assert "password reset" in (await it_desk.chat().say("I can't log in")).shown

@@ -3,7 +3,9 @@
 from datetime import date
 
 import pytest
+from pydantic import Field
 
+import baton
 from baton.people import Person
 from graph.dialogue.values import OpenRequest
 from graph.requests.own.fields import Fields
@@ -197,3 +199,44 @@ def test_an_opposite_or_a_request_for_someone_else_is_not_that_request(plugin, t
 )
 def test_a_request_is_not_refused_for_what_it_only_mentions_or_what_the_plugin_is_for(plugin, text):
     assert not is_a_lookalike(plugin, text)
+
+
+def storage(question, *examples):
+    class AddStorage(baton.Action):
+        """Add storage"""
+
+        gigabytes: int = Field(description=question)
+
+    AddStorage.examples = examples
+    return AddStorage
+
+
+@pytest.mark.parametrize(
+    "plugin",
+    [
+        storage("How much more do you need?", "Please add 50 GB of storage", "Add 1 TB"),
+        storage("How many more GB do you need?", "We are out of space"),
+    ],
+)
+def test_a_numbers_unit_is_learnt_from_the_examples_or_the_question(plugin):
+    texts = ["Please add 50 GB of storage", "we need 80 GB more", "add 20GB", "please add 2 TB"]
+    assert [after(plugin, text).get("gigabytes") for text in texts] == ["50", "80", "20", None]
+
+
+def test_an_increase_is_not_read_as_the_new_total():
+    plugin = storage("How many GB in total?", "Set our storage to 50 GB")
+    assert after(plugin, "we need 80 GB more") == {}
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [("What do you need it for?", {}), ("Has your manager agreed?", {"note": "yes"})],
+)
+def test_yes_answers_only_a_question_that_it_can_answer(question, expected):
+    class Ask(baton.Action):
+        """Get an app"""
+
+        examples = ("I need an app",)
+        note: str = Field(description=question)
+
+    assert after(Ask, "yes", missing="note") == expected
