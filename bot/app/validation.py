@@ -108,9 +108,20 @@ def _of_channels(settings: Settings) -> Iterator[str]:
 
 def _channel_fault(settings: Settings, channel: str) -> str | None:
     in_use = _with_channels(settings)
+    if not in_use:
+        chats = one_of(*(each.title for each in PLATFORMS if each.channel_example))
+        return (
+            f"is a channel, and the API has none. Set up {chats}, or remove the channel. "
+            "A topic with no channel cannot be confidential."
+        )
     if (owner := platform_of(channel, settings)) is None:
-        return " ".join(["is no id.", *(each.channel_help for each in in_use or [DEFAULT])])
-    return None if owner in in_use else f"is {owner.title}'s, and {owner.main_variable} is not set."
+        return " ".join(["is no id.", *(each.channel_help for each in in_use)])
+    if owner in in_use:
+        return None
+    return (
+        f"is {owner.title}'s, and {owner.main_variable} is not set. "
+        f"Set up {owner.title}, or name a channel in {in_use[0].title}."
+    )
 
 
 def _with_channels(settings: Settings) -> list[PlatformSpec]:

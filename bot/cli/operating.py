@@ -52,7 +52,7 @@ def pause(in_demo: InDemo = False) -> None:
     from bot.admin.pause import set_paused
 
     run_command(lambda settings: set_paused(settings, True), in_demo)
-    print("Automatic writes are paused. `baton resume` allows them again.")
+    print("Automatic changes are paused. `baton resume` allows them again.")
 
 
 @commands.command()
@@ -61,4 +61,4 @@ def resume(in_demo: InDemo = False) -> None:
     from bot.admin.pause import set_paused
 
     run_command(lambda settings: set_paused(settings, False), in_demo)
-    print("Automatic writes are allowed again. What already waits for staff stays with them.")
+    print("Automatic changes are allowed again. What already waits for staff stays with them.")

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fastapi import Depends
+from fastapi.responses import PlainTextResponse
 
 from baton.clock import Clock
 from bot.app.process import stop_signal
@@ -35,6 +36,7 @@ from handover.storage.numbers import TicketNumbers
 from tools.orders.sample import SampleShop
 
 LOOPBACK = "127.0.0.1"
+STARTING = "The demo is starting. This page will open it in a moment."
 
 
 async def run_demo(
@@ -94,6 +96,9 @@ class Demo:
             slack.base_url, slack.events_url = self.address, f"{self.address}/slack/events"
             await stack.enter_async_context(slack)
             app, tracker = http_app(slack.router), DemoTracker(self.address)
+            # The stand-in for Slack must be served before the page can be built.
+            not_found = app.router.default
+            app.router.default = PlainTextResponse(STARTING, 503, {"Refresh": "1"})
             await tracker.keep_in(redis)
             app.include_router(tracker.router, dependencies=[Depends(refuse_strangers)])
             await stack.enter_async_context(serving(app, stack.enter_context(self.listener.dup())))
@@ -107,6 +112,7 @@ class Demo:
                 app.include_router(router)
             await stack.enter_async_context(baton.listening())
             app.include_router(page_router(slack, company.scene(), backstage))
+            app.router.default = not_found
             stack.push_async_callback(worker.stop)
             starting, stopping = map(asyncio.create_task, (worker.start(), self.stopped.wait()))
             stack.callback(starting.cancel)

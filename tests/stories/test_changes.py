@@ -91,6 +91,19 @@ async def test_a_missing_or_impossible_amount_is_asked_for(world):
     assert "I'll refund $110.00 on order 1001" in (await chat.say("110")).shown
 
 
+async def test_a_limit_of_one_day_is_worded_in_the_singular(world):
+    late = {"name": "Late", "decision": "deny", "reason": "too_late", "older_than_days": 1}
+    await world.start({"policy": {"refund": [late, {"name": "Rest", "decision": "escalate"}]}})
+    assert "for this is 1 day." in (await world.chat().say("refund $10 on order 1001")).shown
+
+
+async def test_a_message_none_of_whose_sentences_asks_for_a_change_is_offered_none(world):
+    world.shop.add_order("32920", "ana@example.com", "pending", "30.00", item="Chair")
+    text = "Sorry to bother you, I'm still waiting for order 32920. "
+    text += "The chair is a gift for my friend."
+    assert "is being prepared" in (await world.chat().say(text)).shown
+
+
 async def test_a_denial_gives_its_reason_and_offers_a_person(world):
     world.shop.add_order("1009", "ana@example.com", days_ago=31)
     for request, reason in [

@@ -27,7 +27,7 @@ class Autonomy:
         if kind not in self.allowed:
             why = "Automatic approval is off"
         elif paused:
-            why = "Automatic writes are paused"
+            why = "Automatic changes are paused"
         elif amount and total((*today, amount), amount.currency) > cap:
             why = "The daily cap on automatic payments"
         else:

@@ -106,6 +106,7 @@ class OrderAction(ActionKind[P, Order]):
             f"denied.{row.reason}",
             order=order.id,
             days=row.older_than_days,
+            unit=self.say("order.day" if row.older_than_days == 1 else "order.days"),
             date=since,
             event=self.say("order.was_delivered" if order.delivered_at else "order.was_placed"),
             state=self.say(f"order_state.{order.progress}"),

@@ -11,6 +11,7 @@ from bot.config.settings import Settings
 
 SLACK = {"slack_bot_token": "xoxb-1", "slack_app_token": "xapp-1", "baton_staff_channel": "C1"}
 TEAMS = {"teams_client_id": "a", "teams_client_secret": "b", "teams_tenant_ids": "c"}
+API = {"baton_api_token": "c" * 32, "baton_api_staff_token": "s" * 32}
 
 
 def check(channel, **given):
@@ -23,6 +24,7 @@ def check(channel, **given):
         ("support", SLACK | TEAMS, '"support" is no id.*C0123ABCDE.*19:abc@thread.tacv2'),
         ("support", SLACK, '"support" is no id.*C0123ABCDE'),
         ("19:a@thread.tacv2", SLACK, "is Teams's, and TEAMS_CLIENT_ID is not set"),
+        ("C2", API, "Set up Slack or Teams, or remove the channel"),
         ("C2", TEAMS | {"baton_staff_channel": "19:a"}, "is Slack's, and SLACK_BOT_TOKEN is not"),
     ],
 )

@@ -65,7 +65,7 @@ async def test_the_pause_stops_even_what_was_already_offered(world, tmp_path):
     await run_baton("pause", folder=tmp_path, REDIS_URL=world.redis_url)
     await chat.say("yes")
     assert world.paid == []
-    assert "Automatic writes are paused" in world.card("approve").shown
+    assert "Automatic changes are paused" in world.card("approve").shown
 
     await Ledger(world.redis, world.clock).set_paused(False)
     await world.chat().request("cancel order 1003")

@@ -93,7 +93,7 @@ async def check_policy(settings: Settings, config: Config) -> Findings:
     elif settings.baton_auto_approve is None and settings.baton_orders == "demo":
         yield ok("The policy loads, and acts without staff in the sample shop alone.")
     else:
-        yield ok("The policy loads. Staff approve every write, until BATON_AUTO_APPROVE=true.")
+        yield ok("The policy loads. Staff approve every change, until BATON_AUTO_APPROVE=true.")
 
 
 async def check_plugins(config: Config) -> Findings:
