@@ -18,6 +18,7 @@ from baton.wording import Wording
 from bot.cli import app
 from bot.config.baton_toml import Config
 from bot.config.settings import Settings
+from bot.demo.desks.shop import NOOR, PRIYA, SAM
 from scripts import draw_graphs
 
 ROOT = Path(__file__).parents[1]
@@ -182,3 +183,12 @@ def test_each_example_for_mcp_makes_its_request():
     )
     made = [[*Config.model_validate(tomllib.loads(block)).plugins.requests] for block in examples]
     assert made == [["office_time"], ["add_seats"]]
+
+
+def test_the_guides_name_the_demos_staff_by_the_addresses_that_they_have_there():
+    addresses = {member.email.partition("@")[0]: member.email for member in (SAM, PRIYA, NOOR)}
+    pages = [*ROOT.glob("docs/desks/*.md"), *ROOT.glob("docs/guides/*.md")]
+    named = {m for page in pages for m in re.findall(r'"((\w+)@[\w.]+)"', page.read_text())}
+    of_staff = {address for address, name in named if name in addresses}
+    assert of_staff
+    assert of_staff <= set(addresses.values())
