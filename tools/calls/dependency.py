@@ -20,6 +20,7 @@ from baton.errors import (
 )
 from baton.model import Options
 from tools.calls.breaker import Breaker
+from tools.calls.deadline import finish_by
 
 T = TypeVar("T")
 TRIES = 3
@@ -112,9 +113,7 @@ class Dependency:
         timeout_error: Callable[[str], Exception],
     ) -> T:
         try:
-            async with asyncio.timeout_at(deadline):
-                await asyncio.sleep(0)  # lets a deadline that has already passed take effect
-                return await call()
+            return await finish_by(deadline, call)
         except TimeoutError:
             name, seconds = self.breaker.dependency, self.options.timeout_seconds
             raise timeout_error(f"the {name} did not answer within {seconds:g} s") from None
