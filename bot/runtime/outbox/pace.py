@@ -96,12 +96,14 @@ local held = math.max(redis.call('PTTL', hold), tonumber(ARGV[3]))
 redis.call('SET', hold, 1, 'PX', held)
 redis.call('HSET', pace, 'calm_since', now + held)
 redis.call('ZADD', queue, rank, conversation)
-local caller, passed, run = unpack(redis.call('HMGET', pace, 'caller', 'passed', 'run'))
-if caller == conversation then  -- a queued call, not one sent before the queue existed
+local caller, passed, run, paced = unpack(
+  redis.call('HMGET', pace, 'caller', 'passed', 'run', 'paced'))
+if caller == conversation then redis.call('HDEL', pace, 'caller') end
+-- Only a queued call at full speed shows whether full speed is too fast.
+if caller == conversation and (tonumber(paced) or 0) == 0 then
   local is_soon = (tonumber(passed) or 0) <= SOON
   run = is_soon and math.min(math.max(tonumber(run) or 0, 1) * 3, MOST_PACED) or 0
   redis.call('HSET', pace, 'run', run, 'paced', run, 'passed', 0)
-  redis.call('HDEL', pace, 'caller')
 end
 keep(held)
 return wait(held, redis.call('ZRANK', queue, conversation))

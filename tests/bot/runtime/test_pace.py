@@ -128,3 +128,12 @@ async def test_a_queue_that_moves_slowly_ends_once_the_channel_has_long_refused_
     await world.redis.hincrby(keys.pace(SUPPORT), "calm_since", -8000)
     await call(world, "next")
     assert not await world.redis.exists(keys.pace_queue(SUPPORT))
+
+
+async def test_a_stray_refusal_while_a_channel_is_paced_does_not_prolong_the_pacing(world):
+    for _ in range(4):
+        with pytest.raises(NotYet):
+            await call(world, "only", fault=Unavailable("429", retry_after=60))
+        await world.redis.delete(keys.channel_hold(SUPPORT))
+
+    assert await world.redis.hget(keys.pace(SUPPORT), "paced") == b"3"

@@ -38,7 +38,7 @@ PROMISES = (
     Promise("outdated", "An edit stops the request in its old words", requests.outdated),
     Promise("wrongly approved", "A group's refunds need its members", groups.wrongly_approved),
     Promise("out of turn", "Each approver is asked once and in turn", chains.out_of_turn),
-    Promise("past a limit", "Automatic writes keep to the policy's limits", money.past_a_limit),
+    Promise("past a limit", "Automatic changes keep to the policy's limits", money.past_a_limit),
     Promise("untold", "Every payment and every failure is told", money.untold, True),
     Promise("unbacked", "“Refunded” is said only of a payment", money.unbacked),
     Promise("filed twice", "An issue is filed once", connections.filed_twice),
