@@ -53,7 +53,7 @@ async def test_the_report_ranks_gaps_unhelpful_answers_and_spared_tickets(world,
     for form in ([], ["--html"]):
         printed = (await baton("report", *form)).stdout
         assert "1 ticket got a saved answer" in printed and "marked 0 as helpful and 3" in printed
-        assert "Saved answers now cover 1" in printed
+        assert "leaves out 1 that saved answers now cover" in printed
     assert '"saved_answers","","tickets_spared",1' in (await baton("report", "--csv")).stdout
     weekly = weekly_post(report, Wording()).fields
     assert weekly["Tickets spared by saved answers"] == f"1 in all\nA-1001: {QUESTION} (1)"

@@ -276,7 +276,7 @@ async def test_backstage_shows_paths_and_money_and_works_the_switches(demo: Demo
     await expect(page.locator(".turn .path li")).to_have_text(path)
     await expect(page.locator("#paid-total, #payments b")).to_have_text(["$20.00", "$20.00"])
     await expect(page.locator("[data-order='1']")).to_contain_text("$20 back")
-    await expect(page.locator("#worker-state")).to_contain_text("Dead")
+    await expect(page.locator("#worker-state")).to_contain_text("Messages wait")
     await expect(page.locator("#shop-state")).to_contain_text("fails")
 
 
