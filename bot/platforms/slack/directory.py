@@ -15,13 +15,14 @@ from slack_sdk.web.async_client import AsyncWebClient
 from baton.errors import BatonError, NotFound, Refused, SetupError, Unavailable
 from baton.people import Person
 from baton.wording import clip
+from bot.platforms.alerting import MentionLookups
 from bot.platforms.directory import Directory
 from bot.platforms.roster import PROFILE_SECONDS, STAFF_SECONDS, RosterRefresh
 from bot.platforms.slack.api import PLATFORM, Json, read
 from bot.platforms.slack.channels import SlackChannels
 from bot.platforms.slack.readiness import Readiness
 from bot.platforms.slack.staff_channels import INVITE, StaffChannels
-from bot.runtime.outbox.platform import Misconfigured, Unreachable, finding_whom_to_alert
+from bot.runtime.outbox.platform import Misconfigured, Unreachable
 from handover.model.places import Place
 from handover.storage.people import Manager
 
@@ -96,6 +97,7 @@ class SlackDirectory(Directory):
         self._by_address: TTLCache[str, str] = TTLCache(10_000, NAMES_SECONDS)
         self._profiles: TTLCache[str, Json] = TTLCache(10_000, PROFILE_SECONDS)
         self._staff = StaffChannels(client, channels.named)
+        self._mentions = MentionLookups()
         self._refresh = RosterRefresh(self._staff.read)
         self.ready = Readiness(self._check)
 
@@ -201,7 +203,7 @@ class SlackDirectory(Directory):
         """The ids of staff, as baton.toml names them."""
         found = []
         for name in names:
-            with finding_whom_to_alert(waited):
+            with self._mentions.finding(name, waited):
                 found.append(await self._with_address(name) if "@" in name else user_id(name))
         return [user for user in dict.fromkeys(found) if _USER_ID.fullmatch(user)]
 

@@ -10,6 +10,7 @@ from cachetools import TTLCache
 from baton.errors import Refused, Unavailable
 from baton.people import Person
 from bot.config.channels import Channels
+from bot.platforms.alerting import MentionLookups
 from bot.platforms.directory import Directory
 from bot.platforms.names import one_line
 from bot.platforms.roster import PROFILE_SECONDS, RosterRefresh
@@ -20,7 +21,7 @@ from bot.platforms.teams.exposure import ChannelExposure
 from bot.platforms.teams.graph import GraphClient
 from bot.platforms.teams.sdk import Member
 from bot.platforms.teams.store import KnownAccount, TeamsStore
-from bot.runtime.outbox.platform import Unreachable, finding_whom_to_alert
+from bot.runtime.outbox.platform import Unreachable
 from handover.model.places import Place
 from handover.storage.people import Manager
 
@@ -43,6 +44,7 @@ class TeamsDirectory(Directory):
         self.exposed: dict[str, str] = {}  # why customers can join a staff channel, when last read
         self._profiles: TTLCache[str, Member] = TTLCache(10_000, PROFILE_SECONDS)
         self._staff: dict[str, dict[str, Member]] = {channel: {} for channel in channels.staff}
+        self._mentions = MentionLookups()
         self._refresh = RosterRefresh(self._read_staff)
 
     async def person(self, person_id: str, *, fresh: bool = False) -> Person:
@@ -149,7 +151,7 @@ class TeamsDirectory(Directory):
         """People as baton.toml names them, or by id."""
         found = []
         for name in names:
-            with finding_whom_to_alert(waited):
+            with self._mentions.finding(name, waited):
                 named = [
                     member
                     for id, member in (await self.staff()).items()

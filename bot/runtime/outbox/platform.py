@@ -1,10 +1,9 @@
 """What the outbox needs of a chat platform, and the errors that a platform raises."""
 
 import asyncio
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timedelta
+from datetime import datetime
 from typing import NamedTuple, Protocol
 
 from baton.errors import BatonError, Refused, Unavailable
@@ -12,7 +11,6 @@ from handover.model.events import MessageReceived
 from handover.model.messages import Outgoing
 from handover.model.places import File, Place
 
-ALERT_WAITS = timedelta(minutes=1)
 FILES_AT_ONCE = 4  # each is held in memory
 
 
@@ -82,18 +80,6 @@ class Platforms:
 def staff_place(staff_channels: Sequence[Place], channel: str | None) -> Place:
     """The main one stands in for any that is no longer routed to."""
     return next((place for place in staff_channels if place.channel == channel), staff_channels[0])
-
-
-@contextmanager
-def finding_whom_to_alert(waited: timedelta) -> Iterator[None]:
-    """If whom to mention cannot be looked up, wait a little, and then send without it."""
-    try:
-        yield
-    except Unavailable:
-        if waited < ALERT_WAITS:
-            raise
-    except BatonError:
-        return
 
 
 def alias(place: Place) -> str:
