@@ -54,8 +54,9 @@ local function free()
   return {0, to_wake}
 end
 local function wait(held, place)
-  local is_paced = (tonumber(redis.call('HGET', pace, 'paced')) or 0) > 0
-  return {{held + (is_paced and math.max(place - 1, 0) * GAP or 0), place}, to_wake}
+  -- The queue may end with its pacing, and a worker that dies then wakes nobody.
+  local paced = tonumber(redis.call('HGET', pace, 'paced')) or 0
+  return {{held + math.min(math.max(place - 1, 0), paced) * GAP, place}, to_wake}
 end
 """
 # Answers 0 where there is no queue, 1 for a turn, or else the wait and the place in the queue.

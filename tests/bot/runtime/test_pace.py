@@ -137,3 +137,15 @@ async def test_a_stray_refusal_while_a_channel_is_paced_does_not_prolong_the_pac
         await world.redis.delete(keys.channel_hold(SUPPORT))
 
     assert await world.redis.hget(keys.pace(SUPPORT), "paced") == b"3"
+
+
+async def test_the_end_of_a_long_queue_asks_again_by_the_time_that_the_pacing_ends(world):
+    for _ in range(2):
+        with pytest.raises(NotYet):
+            await call(world, "first", age=1, fault=Unavailable("429", retry_after=60))
+        await world.redis.delete(keys.channel_hold(SUPPORT))
+    await world.redis.zadd(keys.pace_queue(SUPPORT), {f"other {n}": n for n in range(100)})
+
+    with pytest.raises(NotYet) as turn:
+        await call(world, "last")
+    assert turn.value.wait == timedelta(seconds=3)
