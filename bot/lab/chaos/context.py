@@ -48,6 +48,7 @@ class StoryContext:
     patience: float
     timers: Timers
     expects_handover: bool = False
+    past_handovers: int = 0  # that the story asked for, and has handed back
     expects_to_lapse: bool = False
     threads: list[CustomerThread] = field(default_factory=list)
     began: float = field(default_factory=time.time)
@@ -99,6 +100,10 @@ class StoryContext:
         return self.env.cards(self.customer.email)
 
     @property
+    def handovers(self) -> int:
+        return sum(map(is_handover, self.cards))
+
+    @property
     def issue_title(self) -> str:
         return f"It fails with fault{self.case.number}x"
 
@@ -114,7 +119,7 @@ class StoryContext:
     async def until(self, what: str, found: Callable[[], T | None]) -> T:
         deadline = time.monotonic() + self.patience
         while not (value := found()):
-            if not self.expects_handover and any(map(is_handover, self.cards)):
+            if not self.expects_handover and self.handovers > self.past_handovers:
                 raise HandedOver
             if not self.expects_to_lapse and self._has_lapsed():
                 raise Lapsed

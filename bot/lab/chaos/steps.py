@@ -127,7 +127,7 @@ async def await_handover(ctx: StoryContext) -> Card:
 
 
 def open_handover(ctx: StoryContext) -> Card | None:
-    return next((card for card in ctx.cards if is_handover(card) and card.post.buttons), None)
+    return next((c for c in reversed(ctx.cards) if is_handover(c) and c.post.buttons), None)
 
 
 async def reply(ctx: StoryContext, card: Card, words: str) -> None:
@@ -138,8 +138,10 @@ async def reply(ctx: StoryContext, card: Card, words: str) -> None:
 async def give_back(ctx: StoryContext, verb: str) -> Post:
     colleague = Colleague(ctx, 0)
     answer = Expected(("handover.handed_back" if verb == "hand_back" else "handover.resolved",))
-    action = await colleague.press((await await_handover(ctx)).post, verb, answer)
-    return await colleague.await_answer(action)
+    card, so_far = await await_handover(ctx), ctx.handovers
+    told = await colleague.await_answer(await colleague.press(card.post, verb, answer))
+    ctx.expects_handover, ctx.past_handovers = False, so_far  # a fault may cause another
+    return told
 
 
 async def hesitate(ctx: StoryContext, before: str) -> None:
