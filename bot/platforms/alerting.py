@@ -21,10 +21,11 @@ class MentionLookups:
         """A passing fault is raised until the message has waited. Then it goes without them."""
         try:
             yield
-        except Unavailable:
+        except Unavailable as fault:
             self._failures[name] += 1
             if waited < WAITS or self._failures[name] < TRIES:
-                raise
+                # Without its `retry_after`, which would be taken for the channel's limit on posts.
+                raise Unavailable(str(fault)) from fault
         except BatonError:
             return
         else:

@@ -217,11 +217,11 @@ class SlackDirectory(Directory):
         """A miss is not remembered, since they may be added to a staff channel at any moment."""
         if known := self._by_address.get(email):
             return known
-        for user in sorted(set().union(*(await self._rosters()).values())):
-            if (await self.person(person_id(user))).has_address(email):
-                self._by_address[email] = user
-                return user
-        return ""
+        rosters, user = await self._rosters(), user_id(await self.person_named(email) or "")
+        if not any(user in members for members in rosters.values()):
+            return ""
+        self._by_address[email] = user
+        return user
 
     async def _user(self, user: str) -> Json:
         if (known := self._profiles.get(user)) is None:

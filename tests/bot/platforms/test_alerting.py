@@ -22,3 +22,10 @@ def test_a_message_that_is_already_late_still_gets_several_tries_at_its_mention(
         pass
     with pytest.raises(Unavailable):
         fail()
+
+
+def test_a_rate_limit_on_a_look_up_is_not_passed_on_as_the_channels():
+    with pytest.raises(Unavailable) as raised, MentionLookups().finding("lee", timedelta()):
+        raise Unavailable("429", retry_after=30)
+
+    assert raised.value.retry_after is None

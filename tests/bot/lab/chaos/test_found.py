@@ -200,7 +200,7 @@ async def overdue_after_a_restart(desk, failed_look_ups):
     await desk.customers.conversation().say("I want to talk to a person")
     card = desk.staff.card("take_over")
     await desk.start({"deadlines": {"escalate_to": "priya@example.com"}})
-    desk.slack.fail_next("users.info", ServerError(), times=failed_look_ups)
+    desk.slack.fail_next("users.lookupByEmail", ServerError(), times=failed_look_ups)
     desk.teams.fail_next("members", ServerError(), times=failed_look_ups)
     desk.clock.skip(timedelta(hours=5))
     await desk.hurry(lambda: "is overdue" in desk.staff.under(card))
