@@ -11,10 +11,16 @@ from textwrap import dedent
 from baton.errors import SetupError
 from benchmarks.upgrade.release import Version
 from bot.lab.chaos.environment import Environment
-from bot.lab.chaos.fleet import READY, Fleet, redis_process, variables
+from bot.lab.chaos.fleet import (
+    READY,
+    Fleet,
+    deadlines_table,
+    redis_process,
+    route_tables,
+    variables,
+)
 from bot.lab.chaos.plan import Plan
 from bot.lab.chaos.processes import Process
-from bot.lab.chaos.roles import LEAD
 from bot.lab.chaos.timing import LOOK_EVERY, until
 
 STOPS_WITHIN = 60  # seconds, as docs/guides/deployment.md allows
@@ -113,10 +119,6 @@ class Deployment:
 def _baton_toml(plan: Plan, env: Environment) -> str:
     """Only what the first release knows. The lease is the default one."""
     timers = plan.timers
-    routes = "".join(
-        f'\n[[routes]]\nchannel = "{staff}"\nsupport_channel = {json.dumps(support)}\n'
-        for staff, support in env.routes.items()
-    )
     tables = f"""\
         [shop]
         timeout_seconds = 5
@@ -129,12 +131,5 @@ def _baton_toml(plan: Plan, env: Environment) -> str:
         confirmation_hours = {timers.confirmation / 3600}
         nudge_hours = {timers.nudge / 3600}
         close_hours = {timers.close / 3600}
-
-        [deadlines]
-        first_response = {{ high = {timers.deadline / 60} }}
-        approval = {{ high = {timers.deadline / 60} }}
-        warn_at = {timers.warning / timers.deadline}
-        escalate_to = "{LEAD.email}"
-        quiet_owner = {timers.quiet_owner / 60}
     """
-    return dedent(tables) + routes
+    return dedent(tables) + deadlines_table(timers) + route_tables(env)

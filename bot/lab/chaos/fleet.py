@@ -20,7 +20,7 @@ from bot.lab.chaos.environment import Environment
 from bot.lab.chaos.plan import Plan
 from bot.lab.chaos.processes import Process
 from bot.lab.chaos.roles import FINANCE, GROUP_OVER, LEAD, TWO_OVER
-from bot.lab.chaos.timing import LEASE, MODEL_TIMEOUT, SHOP_SETTLES, SHOP_TIMEOUT
+from bot.lab.chaos.timing import LEASE, MODEL_TIMEOUT, SHOP_SETTLES, SHOP_TIMEOUT, Timers
 from bot.runtime.store.private_server import HOW_TO_INSTALL, server_program
 from tools.language.embeddings import Embedder
 
@@ -50,7 +50,9 @@ class Fleet:
 
 @asynccontextmanager
 async def running_fleet(plan: Plan, env: Environment, folder: Path) -> AsyncIterator[Fleet]:
-    (folder / "baton.toml").write_text(_baton_toml(plan) + _routes(env))
+    (folder / "baton.toml").write_text(
+        _baton_toml(plan) + deadlines_table(plan.timers) + route_tables(env)
+    )
 
     def environment(name: str) -> dict[str, str]:
         return variables(name, plan, env, folder)
@@ -152,7 +154,11 @@ def _baton_toml(plan: Plan) -> str:
         currency = "USD"
         over = {GROUP_OVER}
         members = {json.dumps([member.email for member in FINANCE])}
+    """)
 
+
+def deadlines_table(timers: Timers) -> str:
+    return dedent(f"""
         [deadlines]
         first_response = {{ high = {timers.deadline / 60} }}
         approval = {{ high = {timers.deadline / 60} }}
@@ -162,7 +168,7 @@ def _baton_toml(plan: Plan) -> str:
     """)
 
 
-def _routes(env: Environment) -> str:
+def route_tables(env: Environment) -> str:
     return "".join(
         f'\n[[routes]]\nchannel = "{staff}"\nsupport_channel = {json.dumps(support)}\n'
         for staff, support in env.routes.items()

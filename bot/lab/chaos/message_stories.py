@@ -7,7 +7,7 @@ from bot.lab.chaos.checks.files import has_ended
 from bot.lab.chaos.context import StoryContext
 from bot.lab.chaos.model import UNANSWERABLE
 from bot.lab.chaos.people import Colleague, Shopper, together
-from bot.lab.chaos.reading import HANDED_OVER, OTHER, QUESTIONS, TO_AN_EDIT
+from bot.lab.chaos.reading import HANDED_OVER, NEWS, OTHER, QUESTIONS, TO_AN_EDIT
 from bot.lab.chaos.records import Expected, UserAction
 from bot.lab.sandbox import Upload
 
@@ -18,7 +18,7 @@ async def edited_request(ctx: StoryContext) -> None:
     old = await customer.ask(f"Please refund $70 on order {order}", Expected(QUESTIONS, order))
     when, card = ctx.pick("edits", ("at once", "while it waits", "in a race")), None
     if when != "at once":
-        consent = await customer.press(old, "confirm", steps.news_of(order))
+        consent = await customer.press(old, "confirm", Expected(NEWS, order))
         first = steps.Confirmed(customer, order, old, consent)
         if (card := await first.await_card()) is None:
             return

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
-from starlette.requests import ClientDisconnect
 
 from bot.lab.chaos.reading import ORDER_ID, URGENT_WORD, words
 from bot.lab.sandbox import Delay, Fault
@@ -57,7 +56,6 @@ class ScriptedModel(Service):
 
     def __init__(self) -> None:
         super().__init__()
-        self.answered = 0
         self.router = APIRouter()
         self.router.post("/llm/chat/completions")(self._complete)
 
@@ -69,15 +67,11 @@ class ScriptedModel(Service):
         }
 
     async def _complete(self, request: Request) -> Response:
-        try:
-            instructions, material = (m["content"] for m in (await request.json())["messages"])
-        except ClientDisconnect:
-            return Response(status_code=400)
+        instructions, material = (m["content"] for m in (await request.json())["messages"])
         job = {prompts.DRAFT: "draft", prompts.SUMMARISE: "summarise"}.get(instructions, "read")
         fault = await self.fault_for(job, {})
 
         def act() -> Response:
-            self.answered += 1
             return _completion(_answer(job, material, fault), is_cut=isinstance(fault, CutOff))
 
         return await self.suffer(fault, request, act)

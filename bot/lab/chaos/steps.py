@@ -10,7 +10,6 @@ from bot.lab.chaos.model import HELP
 from bot.lab.chaos.people import Colleague, Shopper, together
 from bot.lab.chaos.reading import (
     ENDINGS,
-    NEWS,
     ORDER_STATUS,
     OTHER,
     QUESTIONS,
@@ -75,10 +74,6 @@ def about_help(ctx: StoryContext) -> tuple[str, Expected]:
 
 def to_a_request(order: str) -> Expected:
     return Expected((*QUESTIONS, "outcome.denied"), order)
-
-
-def news_of(order: str) -> Expected:
-    return Expected(NEWS, order)
 
 
 def for_a_refund(ctx: StoryContext, order: str, amount: int) -> str:

@@ -6,7 +6,6 @@ from decimal import Decimal
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
-from starlette.requests import ClientDisconnect
 
 from bot.lab.chaos.shops.front import ShopFront
 from bot.lab.sandbox.model import Json
@@ -37,10 +36,7 @@ class ShopifyFront(ShopFront):
         )
 
     async def _graphql(self, request: Request) -> Response:
-        try:
-            body = await request.json()
-        except ClientDisconnect:
-            return Response(status_code=400)
+        body = await request.json()
         operation, given = re.findall(r"\w+", body["query"])[1], body["variables"]
         order = _number(given.get("id") or given.get("input", {}).get("orderId", ""))
 

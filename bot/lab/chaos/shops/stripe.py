@@ -6,7 +6,6 @@ from urllib.parse import parse_qsl
 
 from fastapi import Request, Response
 from fastapi.responses import JSONResponse
-from starlette.requests import ClientDisconnect
 
 from bot.lab.chaos.shops.front import ShopFront
 from bot.lab.sandbox.model import Json
@@ -64,10 +63,7 @@ class StripeFront(ShopFront):
         return [self._charge(order) for order in self.shop.orders_of(query.get("customer", "none"))]
 
     async def _refund(self, request: Request) -> Response:
-        try:
-            form = dict(parse_qsl((await request.body()).decode()))
-        except ClientDisconnect:
-            return Response(status_code=400)
+        form = dict(parse_qsl((await request.body()).decode()))
         order, key = self._orders[form["charge"].removeprefix("ch_")], form["metadata[baton_key]"]
 
         def act() -> Response:
