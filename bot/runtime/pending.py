@@ -83,8 +83,9 @@ async def _sort(fence: Fence) -> None:
     for raw in stored:
         if event := readable(raw):  # one with no time of its own stays behind the one before it
             at = float(known.get(time_field(event).encode(), at))
-        # A timer must not overtake an answer that came in time.
-        happened_at[raw] = inf if isinstance(event, Tick) else at
+        happened_at[raw] = at
+        if isinstance(event, Tick):  # a timer must not overtake an answer that came in time
+            happened_at[raw] = -inf if event.goes_first else inf
     in_order = sorted(stored, key=happened_at.__getitem__)
     pushes: list[Command] = [("RPUSH", inbox, raw) for raw in in_order]
     await fence.write_if(

@@ -163,6 +163,8 @@ class InboxProcessor:
             commands.append(("RPUSH", keys.outbox(conversation), stamped.model_dump_json()))
         for event in changes.again:
             commands.append(("RPUSH", keys.inbox(conversation), event.model_dump_json()))
+        if tick := changes.next_tick:
+            commands.append(("LPUSH", keys.inbox(conversation), tick.model_dump_json()))
         for place in changes.aliases:
             commands += naming(conversation, alias(place))
         for dispatch in changes.elsewhere:

@@ -13,7 +13,7 @@ from baton.wording import Wording, clip
 from graph.dialogue.values import Utterance
 from graph.thread import NodeTrace
 from handover.context.lookahead import Lookahead
-from handover.model.events import Event, MessageReceived
+from handover.model.events import Event, MessageReceived, Tick
 from handover.model.messages import Content, Outgoing, in_pieces
 from handover.model.options import TeamOptions
 from handover.model.places import Place
@@ -42,6 +42,7 @@ class Changes:
     entries: list[TimelineEntry] = field(default_factory=list)
     outgoing: list[Outgoing] = field(default_factory=list)
     again: list[Event] = field(default_factory=list)  # to go back into the inbox
+    next_tick: Tick | None = None  # to go to the head of the inbox
     elsewhere: list[Dispatch] = field(default_factory=list)
     aliases: list[Place] = field(default_factory=list)  # that now lead to this conversation
     writes: list[Command] = field(default_factory=list)  # made before the ticket is stored

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from baton.people import Person
 from graph.dialogue.values import Part
 from handover.context.ticket_context import TicketContext
+from handover.model.events import Tick
 from handover.model.ticket import ParkedRequest
 from handover.rules.schedule import after_pause
 
@@ -32,3 +33,9 @@ def park(
         )
         if not any(parked.repeats(earlier) for earlier in ticket.parked):
             ticket.parked.append(parked)
+
+
+def go_on_with_unread(ctx: TicketContext) -> None:
+    """Left to the timer, the next request from a handover could be overtaken by a new message."""
+    if (parked := ctx.ticket.next_parked) and parked.is_unread:
+        ctx.changes.next_tick = Tick(id=f"unread:{ctx.action_id}", goes_first=True)

@@ -84,6 +84,7 @@ class StaffCorrections:
             ctx.ticket.parked += others
             result = await self.turns.run(ctx, first.customer, first.text, None)
             await self.turns.act_on(ctx, first.customer, first.text, result, first.messages)
+            parking.go_on_with_unread(ctx)
 
     async def _unread(self, ctx: TicketContext) -> list[ParkedRequest]:
         ticket = ctx.ticket

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from handover.approvals.notifier import show_approval_card
 from handover.approvals.proposals import Proposals
 from handover.context.ticket_context import TicketContext
+from handover.conversation import parking
 from handover.conversation.packing import pack_ticket
 from handover.conversation.turns import TurnRunner
 from handover.handlers.issue_commands import IssueCommands
@@ -47,13 +48,14 @@ class TimerHandler:
         may_be_answered = await ctx.ahead.has_more_than_ticks()
         deadlines.update(ctx)  # the hours or the deadlines may have changed since they were set
         alarms = (d for d in ticket.deadlines.values() if is_due(schedule.alarm_at(d)))
-        if proposal := next((p for p in ticket.open_proposals if is_due(p.check_at)), None):
+        if tick.goes_first and (parked := ticket.next_parked):
+            await self._try_again(ctx, parked)
+        elif proposal := next((p for p in ticket.open_proposals if is_due(p.check_at)), None):
             await self._chase(ctx, proposal, may_be_answered)
         elif watched := next((p for p in ticket.watched_proposals if is_due(p.check_at)), None):
             await self._watch(ctx, watched)
         elif (parked := ticket.next_parked) and is_due(parked.check_at):
-            with ctx.at(parked.place):
-                await self._try_again(ctx, parked)
+            await self._try_again(ctx, parked)
         elif is_due(schedule.filing_at(ticket, team)):
             await self.issues.go_on(ctx)
         elif may_be_answered:
@@ -147,6 +149,11 @@ class TimerHandler:
         ctx.note(approval_name(proposal), ctx.say("approval.reminder", date=proposal.expires_at))
 
     async def _try_again(self, ctx: TicketContext, parked: ParkedRequest) -> None:
+        with ctx.at(parked.place):
+            await self._serve(ctx, parked)
+        parking.go_on_with_unread(ctx)
+
+    async def _serve(self, ctx: TicketContext, parked: ParkedRequest) -> None:
         ticket = ctx.ticket
         if ctx.team.desk.shadow:  # it was switched on meanwhile
             await self.takeover.hand_over(ctx, "shadow", about=parked.customer)

@@ -131,6 +131,7 @@ class Tick(Value):
     type: Literal["tick"] = "tick"
     id: str
     outage_ended: bool = False  # so whatever waits for a back end is due now
+    goes_first: bool = False  # it is for a message that is older than all that is in the inbox
 
 
 class CardDeleted(Value):

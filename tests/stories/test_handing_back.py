@@ -68,6 +68,30 @@ async def test_several_are_served_in_order_and_a_later_detail_counts(world, chat
     assert "Canada" in chat.last.shown
 
 
+@pytest.mark.parametrize("after_downtime", [False, True])
+async def test_a_new_message_does_not_overtake_those_from_the_handover(
+    world, chat, monkeypatch, after_downtime
+):
+    for order in (1001, 1002, 1003):
+        await chat.say_unanswered(f"where is order {order}?")
+    before, committing = len(chat.replies), InboxProcessor._committing
+
+    def as_catching_up_does(self, fence, changes):
+        return [*committing(self, fence, changes), ("HSET", fence.key, "unsorted", 1)]
+
+    if after_downtime:
+        monkeypatch.setattr(InboxProcessor, "_committing", as_catching_up_does)
+    await world.stop_worker()
+    await world.slack.click(SAM, world.card("hand_back"), "hand_back")
+    await chat.post("do you ship to Canada?")
+    await world.start_worker()
+    await world.settle()
+
+    expected = [NOTICE, "1001", "1002", "1003", "Canada"]
+    replies = chat.replies[before:]
+    assert all(words in reply.shown for words, reply in zip(expected, replies, strict=True))
+
+
 async def test_chat_a_wish_for_a_person_and_what_was_taken_back_need_nothing(world, chat):
     said = ["hello?", "I want a real person", "Please cancel order 1003", "never mind", "thanks"]
     assert await handed_back(world, chat, *said) == []
