@@ -9,11 +9,10 @@ channel is closed, `tries:<id>` for a file, `gone:<thread>` for a thread that wa
 """
 
 import asyncio
-from collections.abc import AsyncIterator, Awaitable, Callable
-from contextlib import asynccontextmanager
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import structlog
 from redis.asyncio import Redis
@@ -47,11 +46,13 @@ from handover.model.messages import Outgoing, Row
 from handover.model.places import Place
 from handover.storage.people import People
 from handover.storage.store import TicketStore
+from tools.calls.deadline import finish_by
 from tools.fence import Command, Fence
 from tools.replies import text
 from tools.scripts import run_script
 
 log = structlog.get_logger()
+T = TypeVar("T")
 
 SEND_TIMEOUT = timedelta(seconds=8)
 # After this long, a post that cannot be found was never made.
@@ -275,8 +276,8 @@ class Outbox:
             marks[f"shown:{outgoing.name}"] = now.timestamp()
         await fence.write(*(("HSET", fence.key, field, at) for field, at in marks.items()))
         try:
-            async with _by(deadline):
-                return await self.platforms.of(place).post(place, outgoing, fence.conversation)
+            platform = self.platforms.of(place)
+            return await _by(deadline, lambda: platform.post(place, outgoing, fence.conversation))
         except (Unavailable, Misconfigured, Unreachable, Refused, NotFound):
             await fence.write(("HDEL", fence.key, *marks))
             raise
@@ -299,8 +300,8 @@ class Outbox:
         deadline, attempt = _deadline(), f"{outgoing.id} {(now + SETTLED_AFTER).timestamp()}"
         await fence.write(("HSET", fence.key, mark, attempt))
         try:
-            async with _by(deadline):
-                await self.platforms.of(message).replace(message, outgoing, fence.conversation)
+            platform = self.platforms.of(message)
+            await _by(deadline, lambda: platform.replace(message, outgoing, fence.conversation))
         except BatonError as fault:
             if not (isinstance(fault, OutcomeUnknown) and fault.still_running):
                 await fence.write(over)
@@ -321,8 +322,8 @@ class Outbox:
         )
         platform, posted = self.platforms.of(place), None
         try:
-            async with _by(_deadline()):
-                posted = await platform.find(place, outgoing, settled_at - SETTLED_AFTER)
+            since = settled_at - SETTLED_AFTER
+            posted = await _by(_deadline(), lambda: platform.find(place, outgoing, since))
         except ThreadGone:
             if asked_at >= settled_at:
                 raise
@@ -365,11 +366,8 @@ def _deadline() -> float:
     return asyncio.get_running_loop().time() + SEND_TIMEOUT.total_seconds()
 
 
-@asynccontextmanager
-async def _by(deadline: float) -> AsyncIterator[None]:
+async def _by(deadline: float, call: Callable[[], Awaitable[T]]) -> T:
     try:
-        async with asyncio.timeout_at(deadline):
-            await asyncio.sleep(0)  # lets a deadline that has already passed take effect
-            yield
+        return await finish_by(deadline, call)
     except TimeoutError:
         raise OutcomeUnknown("the platform did not answer in time") from None
