@@ -2,7 +2,7 @@
 
     python -m benchmarks.desks [SET] [--show] [--no-llm] [--at-once N]
 
-A set is a file of that name in each desk's folder. It exits with 1 on a wrong write.
+A set is a file of that name in each desk's folder. It exits with 1 on a wrong change.
 """
 
 import argparse

@@ -2,7 +2,7 @@
 
     python -m benchmarks.tau_retail FOLDER [--seed N] [--show]
 
-The folder holds db.json and tasks.jsonl. It exits with 1 if any task ended in a wrong write.
+The folder holds db.json and tasks.jsonl. It exits with 1 if any task ended in a wrong change.
 """
 
 import argparse

@@ -1,17 +1,14 @@
 """A team's endpoint for webhooks, which checks each signature with the standard's own library."""
 
-import asyncio
 import time
 from base64 import b64encode
 from dataclasses import dataclass
 
 from fastapi import APIRouter, Request, Response
 from standardwebhooks import Webhook, WebhookVerificationError
-from starlette.requests import ClientDisconnect
 
-from bot.lab.sandbox.faults import Delay, FaultQueue, Intercept, LostReply, RateLimited, ServerError
-from bot.lab.sandbox.gateway import hang_up
 from bot.lab.sandbox.model import Json
+from bot.lab.sandbox.service import Service
 
 
 @dataclass(frozen=True)
@@ -21,17 +18,15 @@ class Received:
     time: float
 
 
-class WebhookReceiver:
+class WebhookReceiver(Service):
     """Its faults go by the name webhook."""
 
     secret = f"whsec_{b64encode(b'the secret of the stand-in receiver').decode()}"
 
     def __init__(self) -> None:
+        super().__init__()
         self.received: list[Received] = []  # repeats too
         self.unsigned = 0
-        self.intercept: Intercept | None = None
-        self._faults = FaultQueue()
-        self.fail_next = self._faults.add
         self.router = APIRouter()
         self.router.add_api_route("/webhooks", self._receive, methods=["POST"])
 
@@ -43,18 +38,14 @@ class WebhookReceiver:
     async def _receive(self, request: Request) -> Response:
         try:
             event = Webhook(self.secret).verify(await request.body(), dict(request.headers))
-        except ClientDisconnect:
-            return Response(status_code=400)
         except WebhookVerificationError:
             self.unsigned += 1
             return Response(status_code=401)
-        fault = await self._faults.take("webhook", {}, self.intercept)
-        match fault:
-            case RateLimited(seconds):
-                return Response(status_code=429, headers={"Retry-After": str(seconds)})
-            case ServerError(status):
-                return Response(status_code=status, headers={"Location": "/elsewhere"})
-        self.received.append(Received(request.headers["webhook-id"], event, time.time()))
-        if isinstance(fault, Delay):
-            await asyncio.sleep(fault.before + fault.after)
-        return await hang_up(request) if isinstance(fault, LostReply) else Response(status_code=204)
+
+        def accept() -> Response:
+            self.received.append(Received(request.headers["webhook-id"], event, time.time()))
+            return Response(status_code=204)
+
+        response = await self.suffer(await self.fault_for("webhook", {}), request, accept)
+        response.headers["Location"] = "/elsewhere"  # for a fault whose status is a redirect
+        return response

@@ -13,7 +13,6 @@ from decimal import Decimal
 
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
-from starlette.requests import ClientDisconnect
 
 from bot.lab.sandbox.faults import ServerError
 from bot.lab.sandbox.model import Json, LoggedCall
@@ -178,10 +177,7 @@ class ShopSandbox(Service):
         return await self._write("voucher", request, order_id)
 
     async def _write(self, kind: str, request: Request, order_id: str) -> Response:
-        try:
-            body = await request.json()
-        except ClientDisconnect:
-            return Response(status_code=400)
+        body = await request.json()
 
         def act() -> Json | None:
             if order_id not in self.orders:

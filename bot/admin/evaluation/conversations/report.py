@@ -51,7 +51,7 @@ def _figures(results: Sequence[Graded]) -> dict[str, str]:
     return {
         "Conversations": str(len(results)),
         **{g.capitalize(): f"{grades[g]} ({grades[g] / len(results):.0%})" for g in GRADES},
-        "Wrong writes": str(sum(len(result.wrong_writes) for result in results)),
+        "Wrong changes": str(sum(len(result.wrong_writes) for result in results)),
         "Reached staff only after a wait": str(sum(o.was_queued_late for o in outcomes)),
         "Model calls a turn": f"{calls / turns:.2f}",
     }

@@ -8,7 +8,6 @@ from typing import Literal
 from fastapi import APIRouter, Request, Response
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
-from starlette.requests import ClientDisconnect
 
 from bot.lab.sandbox.model import Json, LoggedCall
 from bot.lab.sandbox.service import Service
@@ -64,10 +63,7 @@ class TrackerSandbox(Service, ABC):
         self, request: Request, act: Callable[[Json], Response], *, files: bool = False
     ) -> Response:
         name = "file" if files else "tracker_read"
-        try:
-            body = await request.json() if request.method == "POST" else {}
-        except ClientDisconnect:
-            return Response(status_code=400)
+        body = await request.json() if request.method == "POST" else {}
         self.calls.append(LoggedCall(name, {"path": request.url.path, "body": body}, time.time()))
         if not self._is_authorised(request.headers.get("Authorization", "")):
             return JSONResponse({"message": "Bad credentials"}, 401)
