@@ -1,5 +1,6 @@
 """Staff put the bot right: who the customer is, or what they meant. The bot goes on from there."""
 
+from collections.abc import Collection
 from dataclasses import dataclass
 
 from baton.people import Person
@@ -86,12 +87,16 @@ class StaffCorrections:
             await self.turns.act_on(ctx, first.customer, first.text, result, first.messages)
             parking.go_on_with_unread(ctx)
 
-    async def _unread(self, ctx: TicketContext) -> list[ParkedRequest]:
+    async def _unread(
+        self, ctx: TicketContext, besides: Collection[str] = ()
+    ) -> list[ParkedRequest]:
+        """`besides` are the intents that are being served again."""
         ticket = ctx.ticket
         served = {event.id for event in ticket.set_aside}
         served.update(*(proposal.messages for proposal in ticket.proposals.values()))
         timeline = await self.store.timeline(ticket)
         requests = await unread_requests(timeline, served, self.interpreter)
+        requests = [request for request in requests if not request.belongs_to(besides)]
         # Each is a turn's own input, so the graph must not also hear it as history.
         own = {line.text for request in requests for line in request.lines}
         ticket.missed_by_graph = [said for said in ticket.missed_by_graph if said.text not in own]
@@ -177,12 +182,15 @@ class StaffCorrections:
         if ctx.team.desk.shadow:
             await self.shadow.draft(ctx, customer, first.text, first.understanding, first.messages)
             return
+        unread = await self._unread(ctx, besides=intents)
         await self.takeover.close(ctx, "new_turn", by)
         result = await turns.run(ctx, customer, first.text, first.understanding, from_staff=True)
         await turns.act_on(ctx, customer, first.quote, result, first.messages)
         for other in others if ctx.ticket.handover is None else ():
             part = Part(text=other.text, understanding=other.understanding)
             parking.park(ctx, customer, [part], messages=other.messages, in_line=True)
+        ctx.ticket.parked += unread
+        parking.go_on_with_unread(ctx)
 
     async def _undo_wrong_link(self, ctx: TicketContext, mistaken: Person) -> None:
         """What they asked for was about someone else's orders."""

@@ -30,6 +30,17 @@ class UnreadRequest:
     def messages(self) -> list[str]:
         return [line.message for line in self.lines if line.message]
 
+    def belongs_to(self, intents: Collection[str]) -> bool:
+        """It repeats a request of one of these kinds, or gives a detail or a reason for it."""
+        first = self.lines[0]
+        if _is_a_detail(first):
+            return bool(intents) and first.has_values
+        if not _is_sure(first):
+            return False
+        if first.read.intent == "complaint":
+            return "refund_request" in intents and not rules.holds("turns", first.text)
+        return first.read.intent in intents and first.read.intent != "question"
+
 
 async def unread_requests(
     timeline: Sequence[TimelineEntry], served: Collection[str], interpreter: Interpreter
@@ -116,12 +127,18 @@ def _is_chat(line: Line) -> bool:
     return _is_sure(line) and read.intent in (*_ASKS_NOTHING, "ticket_status") and not is_more
 
 
-def _completes(request: UnreadRequest, line: Line) -> bool:
-    """As "only $20" or "order 1003" does. Asked alone, the first half would be the wrong thing."""
+def _is_a_detail(line: Line) -> bool:
     if is_a_fragment(line.text) and not rules.holds("names_a_deed", line.text):
         return True
+    return not (_is_sure(line) or rules.holds("question", line.text))
+
+
+def _completes(request: UnreadRequest, line: Line) -> bool:
+    """As "only $20" or "order 1003" does. Asked alone, the first half would be the wrong thing."""
+    if _is_a_detail(line):
+        return True
     if not _is_sure(line):
-        return not rules.holds("question", line.text)
+        return False
     first = request.lines[0]
     own, earlier = set(line.read.slots.order_ids), set(first.read.slots.order_ids)
     is_same_order = not (own and earlier) or own == earlier

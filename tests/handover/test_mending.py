@@ -119,8 +119,9 @@ async def test_a_correction_counts_all_that_was_said_to_staff(world, chat, said)
     await world.submit(SAM, card, "correct", intent="refund_request")
 
     assert "I'll refund $20.00" in chat.last.shown
-    await chat.press("confirm")
+    await world.click(chat.user, chat.last, "confirm")
     assert world.paid == [("1004", "20.00")]
+    assert ("has shipped" in chat.last.shown) == ("where is order 1002?" in said)
 
 
 @pytest.mark.parametrize(

@@ -139,3 +139,31 @@ async def test_what_the_bot_cannot_serve_goes_back_to_staff_once(world, chat):
     assert "charged twice" in world.card("take_over").shown
 
     assert await handed_back(world, chat) == []
+
+
+async def corrected(world, *texts):
+    """Staff say that the first message asked for a refund, after the customer has written more."""
+    chat = world.chat()
+    await chat.say("Do you sell electric scooters?")
+    await world.click(SAM, world.card("take_over"), "take_over")
+    for text in texts:
+        await chat.say_unanswered(text)
+    await world.submit(SAM, world.card("correct"), "correct", intent="refund_request")
+    await world.click(chat.user, chat.last, "confirm")
+    await world.skip(seconds=1)
+    return chat
+
+
+async def test_correcting_one_request_does_not_drop_the_others(world):
+    chat = await corrected(world, "refund $20 on order 1001", "do you ship to Canada?")
+
+    assert world.paid == [("1001", "20.00")]
+    assert "Canada" in chat.last.shown
+
+
+async def test_a_detail_or_a_reason_for_a_corrected_request_is_no_request_of_its_own(world):
+    chat = await corrected(world, "order 1001", "only $20", "the lamp arrived with a cracked base")
+
+    assert world.paid == [("1001", "20.00")]
+    assert "refunded $20.00" in chat.last.shown
+    assert (await world.ticket()).handover is None
