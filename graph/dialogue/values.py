@@ -244,9 +244,9 @@ def _without_repeats(first: str, second: str) -> str:
     """Two questions may get the same passage, or the same words for having none."""
     if second.startswith(first):
         return second
-    opening, _, rest = second.partition("\n\n")
-    second = rest if first.startswith(f"{opening}\n\n") or first == opening else second
-    return "\n\n".join(filter(None, [first, second]))
+    said = {paragraph for paragraph in first.split("\n\n") if not paragraph.endswith(("?", "？"))}
+    new = (paragraph for paragraph in second.split("\n\n") if paragraph not in said)
+    return "\n\n".join(filter(None, [first, *new]))
 
 
 class Fault(Value):

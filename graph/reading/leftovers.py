@@ -62,7 +62,8 @@ class Leftovers:
         is_for_articles = all(isinstance(move, Ask) or _is_a_problem(move) for move in moves)
         kept, added = list(moves), list[Move]()
         for clause in asking[-MOST_CLAUSES:]:
-            if is_for_articles and _words(clause.asks_for) & known:
+            is_in_an_article = is_for_articles and _words(clause.asks_for) & known
+            if is_in_an_article and not _is_an_added_wish(clause):
                 continue
             if await self._is_among(clause.asks_for, known, moves):
                 continue
@@ -120,13 +121,17 @@ class Leftovers:
         return any(wanted & text and all(each <= text for each in chosen) for text in texts)
 
     def _is_misread(self, move: Move, clause: Clause) -> bool:
-        """A wish that was taken for a look-up, with which it has no word in common."""
-        if not isinstance(move, Start) or clause.is_a_question:
+        """A wish that was taken for a question, or for a look-up with no word in common."""
+        if not isinstance(move, Start | Ask) or clause.is_a_question:
             return False
-        kind, wishes = self.kinds[move.intent], [c for c in _clauses(move.text) if c.asks_for]
-        is_only_that = [each.asks_for for each in wishes] == [clause.asks_for]
-        is_alien = not _words(clause.asks_for) & _words_of_kind(kind)
-        return is_only_that and is_alien and not (kind.action or rules.holds("question", move.text))
+        text = move.question if isinstance(move, Ask) else move.text
+        wishes = [each.asks_for for each in _clauses(text) if each.asks_for]
+        if wishes != [clause.asks_for] or rules.holds("question", text):
+            return False
+        if isinstance(move, Ask):
+            return _is_an_added_wish(clause)
+        kind = self.kinds[move.intent]
+        return not (kind.action or _words(clause.asks_for) & _words_of_kind(kind))
 
     async def _stands_without(self, clause: Clause, move: Move, known: frozenset[str]) -> bool:
         """If it does not, the clause is what asks for it, in whatever words."""
@@ -186,6 +191,12 @@ def _is_another_matter(clause: Clause) -> bool:
         "adds", clause.text
     )
     return not (clause.is_a_question or is_only_a_need)
+
+
+def _is_an_added_wish(clause: Clause) -> bool:
+    """After "also", a word in common with the answer to the first request is mere chance."""
+    is_added = rules.holds("turns", clause.text) or rules.holds("adds", clause.text)
+    return is_added and not clause.is_a_question
 
 
 def _asks(text: str, kind: RequestKind) -> bool:
