@@ -42,7 +42,7 @@ log = structlog.get_logger()
 POLL_EVERY = timedelta(seconds=0.25)
 START_TIMEOUT = timedelta(seconds=2)
 PAUSE_AFTER_FAILURE = timedelta(seconds=1)
-HELD_AT_ONCE = 4
+HELD_AT_ONCE = 16  # a reading is many small steps, and each waits its turn in a busy worker
 LONGEST_PAUSE = timedelta(seconds=30)  # between two rounds over one gap
 REPORT_FAILURES_AFTER = timedelta(seconds=20)
 MAX_PAGES = 40  # of a channel's older messages
@@ -104,7 +104,7 @@ class CatchUp:
             return False
         if await self._holds.may_proceed(conversation, gap):
             return False
-        waited = await self._holds.hold(conversation)
+        waited = await self._holds.hold(conversation, gap)
         self._asked.set()
         # While Slack is away nobody could be warned, and the customer could not be answered.
         if waited >= LONGEST_HOLD and not self._watch.slack_is_away:

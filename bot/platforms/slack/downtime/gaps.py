@@ -50,7 +50,6 @@ local opens = doubts == '1' or (deaf and (listener == 'hears' or not since))
 if opens then
   since, until_ = math.min(since or now, math.max(first, heard - overlap)), now
   redis.call('HSET', KEYS[1], 'since', since, 'until', until_)
-  redis.call('DEL', KEYS[2]) -- those that wait ask again, and their time starts again
 end
 if listener == 'hears' then
   heard, deaf = now, false
@@ -115,8 +114,8 @@ class Gaps:
     ) -> Gap | None:
         """Record that a process is listening, has stopped or missed events. Returns the gap."""
         listener = "hears" if listening else "stopped" if stopped else ""
-        sets, times = [keys.GAP, keys.GAP_WAITING], map(_ms, (SILENT_AFTER, OVERLAP, KEPT_FOR))
-        found = await run_script(self._redis, _NOTE, sets, listener, int(missed), *times)
+        times = map(_ms, (SILENT_AFTER, OVERLAP, KEPT_FOR))
+        found = await run_script(self._redis, _NOTE, [keys.GAP], listener, int(missed), *times)
         if not found:
             return None
         since, until, now, is_growing = found

@@ -85,9 +85,11 @@ class HistoryClient:
                 try:
                     return await read(call())
                 except Unavailable as fault:
-                    limit.not_before[method] = monotonic() + (fault.retry_after or PAUSE_SECONDS)
+                    if fault.retry_after:
+                        limit.not_before[method] = monotonic() + fault.retry_after
                     if (tries := tries + 1) == TRIES:
                         raise
+                    await asyncio.sleep(PAUSE_SECONDS)
         finally:
             limit.urgent[method] -= self.is_urgent
 

@@ -37,15 +37,18 @@ class Holds:
             return began >= gap.until and gap.now - ended < USE_WITHIN.total_seconds()
         return began >= gap.until
 
-    async def hold(self, conversation: str) -> timedelta:
-        """Ask for it to be read next. Returns how long it has waited."""
+    async def hold(self, conversation: str, gap: Gap) -> timedelta:
+        """Ask for it to be read, and say how long it has waited.
+
+        A newer gap starts that time again, but it keeps its place in the line.
+        """
         now = self.clock.now().timestamp()
         async with self.redis.pipeline() as write:
             write.zadd(keys.GAP_WAITING, {conversation: now}, nx=True)
             write.expire(keys.GAP_WAITING, KEPT_FOR)
             write.zscore(keys.GAP_WAITING, conversation)
             *_, since = await write.execute()
-        return timedelta(seconds=now - since)
+        return timedelta(seconds=now - max(since, gap.until))
 
     async def waiting(self) -> list[str]:
         """Those that have waited longest come first."""

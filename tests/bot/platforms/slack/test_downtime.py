@@ -327,6 +327,21 @@ async def test_a_failing_history_holds_slacks_tickets_for_ten_minutes_and_not_th
     assert any("T-1001 has waited ten minutes" in notice for notice in notices(world))
 
 
+async def test_a_newer_gap_leaves_the_tickets_that_wait_in_their_order(world):
+    chats = [world.chat(), world.chat(BEN)]
+    async with downtime(world, wait=False):
+        fail(world, ServerError())
+    for chat in chats:
+        await chat.post(QUESTION)
+        await until_held(world, chat)
+    before = await world.redis.zrange(keys.GAP_WAITING, 0, -1, withscores=True)
+
+    await gaps.Gaps(world.redis).note(missed=True)
+
+    assert len(before) == 2
+    assert await world.redis.zrange(keys.GAP_WAITING, 0, -1, withscores=True) == before
+
+
 async def test_a_ticket_with_work_is_read_while_the_other_places_still_wait(world):
     chat, go_on = world.chat(), asyncio.Event()
     await chat.say(QUESTION)
