@@ -128,11 +128,12 @@ class TicketContext:
     def at(self, place: Place | None) -> Iterator[None]:
         """Speak in another of the ticket's threads for a while."""
         usual = self.ticket.place
-        self.ticket.place = place or usual
+        self.ticket.place = meanwhile = place or usual
         try:
             yield
         finally:
-            self.ticket.place = usual
+            if self.ticket.place == meanwhile:  # else it has moved, as a confidential one does
+                self.ticket.place = usual
 
     def send(self, outgoing: Outgoing) -> None:
         self.changes.outgoing.append(outgoing.model_copy(update={"asked_at": self.asked_at}))

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from baton.people import Person
 from graph.conversation.graph import ConversationGraph, TurnResult
 from graph.conversation.state import TurnContext
-from graph.dialogue.values import Aside, Turn, Waiting
+from graph.dialogue.values import Aside, Draft, Turn, Waiting
 from graph.requests.registry import is_a_change
 from graph.understanding import Understanding
 from handover.approvals.proposals import Proposals
@@ -15,6 +15,7 @@ from handover.context import privacy
 from handover.context.ticket_context import TicketContext
 from handover.conversation import feedback, parking, replies, unserved
 from handover.conversation.handing_over import TurnHandover
+from handover.conversation.memory import start_afresh
 from handover.conversation.snapshot import record_turn
 from handover.model.events import MessageReceived
 from handover.model.ticket import IN_WORDS, OFFER, Ticket
@@ -92,8 +93,13 @@ class TurnRunner:
         ticket.spend(result.tokens)
         ticket.language = result.language or ticket.language
         if topic := confidential.topic_in(ctx, result):
-            if ctx.message and confidential.is_shared_already(ticket, person):
+            is_shared = confidential.is_shared_already(ticket, person)
+            if is_shared and ctx.message:
                 raise confidential.NeedsOwnTicket(topic)
+            if is_shared and person.id != ticket.customer.id:
+                confidential.begin_own_ticket(ctx, person, text, topic)
+                await start_afresh(ctx, self.graph, await self.takeover.store.timeline(ticket))
+                return TurnResult(None, [], Draft(silent=True), None, None, None, [], result.tokens)
             await confidential.seal(ctx, topic, self.takeover)
         return result
 

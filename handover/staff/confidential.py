@@ -11,6 +11,7 @@ from graph.conversation.graph import TurnResult
 from graph.understanding import CONFIDENT, Interpreter, Understanding
 from handover.approvals.notifier import show_approval_card
 from handover.context.ticket_context import TicketContext
+from handover.model.events import MessageReceived
 from handover.model.messages import Content, Outgoing
 from handover.model.ticket import Ticket
 from handover.staff.takeover import Takeover
@@ -39,8 +40,9 @@ async def topic_of(ctx: TicketContext, interpreter: Interpreter, text: str) -> s
     """For words that the graph does not read."""
     if not (ctx.team.confidential and text):
         return None
-    read = await interpreter.understand(text[: ctx.team.desk.message_characters])
-    return topic_among(ctx, [read])
+    text = text[: ctx.team.desk.message_characters]
+    pieces = dict.fromkeys([text, *await interpreter.split(text)])
+    return topic_among(ctx, [await interpreter.understand(piece) for piece in pieces])
 
 
 def topic_among(
@@ -63,6 +65,20 @@ def is_shared_already(ticket: Ticket, author: Person) -> bool:
     has_company = ticket.others or author.id != ticket.customer.id
     has_a_past = ticket.handovers or ticket.proposals or ticket.resolved_at
     return bool(has_company or has_a_past or ticket.confidential_to) and can_be_split(ticket)
+
+
+def begin_own_ticket(ctx: TicketContext, author: Person, text: str, topic: str) -> None:
+    """For words that were written earlier, by someone whose ticket this is not."""
+    message = MessageReceived(
+        id=f"confidential:{ctx.action_id}",
+        by=author.id,
+        place=ctx.ticket.place,
+        text=text,
+        sent_at=ctx.now,
+        channel=ctx.ticket.support_channel,
+        topic=topic,
+    )
+    ctx.dispatch(ctx.action_id, message)
 
 
 async def seal(ctx: TicketContext, topic: str, takeover: Takeover) -> None:

@@ -155,6 +155,46 @@ async def test_raised_while_other_staff_have_her_chat_it_begins_a_ticket_of_its_
     assert (await company.ticket()).owner.name == "Sam Rivera"
 
 
+MIXED = "Please refund order 1001, the lamp arrived broken. Also, my manager bullies me"
+
+
+async def held_in_the_open(company):
+    await company.open_for()
+    thread = company.customers.conversation(ANA)
+    await thread.say("I want to talk to a person")
+    await company.staff.click(SAM, company.staff.card("take_over"), "take_over")
+    return thread
+
+
+async def test_beside_an_ordinary_request_it_does_not_reach_the_staff_who_have_the_ticket(company):
+    thread = await held_in_the_open(company)
+
+    await thread.post(MIXED)
+    await company.settle()
+
+    assert "bullies" not in seen_outside(company)
+    assert "bullies" in company.all_in(company.people)
+
+
+@pytest.mark.parametrize("author", [ANA, BEN])
+async def test_noticed_only_after_hand_back_it_is_answered_in_its_authors_direct_chat(
+    company, monkeypatch, author
+):
+    async def misses(*_):
+        return None  # as where only an LLM understands it
+
+    monkeypatch.setattr("handover.staff.confidential.topic_of", misses)
+    thread = await held_in_the_open(company)
+    await thread.say_unanswered(REPORT, user=author)
+
+    await company.staff.click(SAM, company.staff.card("hand_back"), "hand_back")
+    [card] = company.cards_in(company.people)
+    await company.staff.talk(card, "@Baton reply Can we talk today?", user=LENA)
+
+    told = [m for m in company.staff.everything_posted() if "Can we talk today?" in m.shown]
+    assert {m.channel for m in told} - {company.people} == {company.app.dm(author)}
+
+
 @pytest.mark.parametrize("direct", [True, False])
 async def test_added_by_an_edit_it_begins_a_ticket_of_its_own(company, direct):
     await company.open_for()
