@@ -17,6 +17,7 @@ from handover.approvals.notifier import show_approval_card
 from handover.approvals.proposals import Proposals
 from handover.context.lookahead import Lookahead
 from handover.context.ticket_context import Changes, Dispatch, TicketContext
+from handover.conversation import parking
 from handover.conversation.memory import start_afresh
 from handover.handlers.answer_upkeep import AnswerUpkeep
 from handover.handlers.buttons import ButtonRouter
@@ -124,6 +125,7 @@ class Desk:
         await follow_escalations(ctx, self.takeover)
         await self.saving.follow(ctx)
         await self.facts.follow(ctx)
+        parking.go_on_with_unread(ctx)
         return self._close(ctx)
 
     async def _dispatch(self, ctx: TicketContext, event: Event) -> None:

@@ -37,5 +37,5 @@ def park(
 
 def go_on_with_unread(ctx: TicketContext) -> None:
     """Left to the timer, the next request from a handover could be overtaken by a new message."""
-    if (parked := ctx.ticket.next_parked) and parked.is_unread:
+    if (parked := ctx.ticket.next_parked) and parked.is_unread and not ctx.changes.again:
         ctx.changes.next_tick = Tick(id=f"unread:{ctx.action_id}", goes_first=True)

@@ -1,6 +1,6 @@
 """Staff put the bot right: who the customer is, or what they meant. The bot goes on from there."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from baton.people import Person
@@ -17,8 +17,8 @@ from handover.model.events import PersonChanged
 from handover.model.messages import Content, Outgoing
 from handover.model.ticket import Handover, ParkedRequest
 from handover.rules.form_input import Correction
-from handover.rules.requests import Line, later_requests, open_lines, restate
-from handover.rules.unread import unread_requests
+from handover.rules.requests import Line, Restated, later_requests, open_lines, restate
+from handover.rules.unread import UnreadRequest, other_requests, unread_requests
 from handover.rules.withdrawals import STOPPABLE
 from handover.staff.takeover import Takeover
 from handover.storage.people import linking
@@ -77,30 +77,23 @@ class StaffCorrections:
                 handover.draft = None
 
     async def hand_back(self, ctx: TicketContext, by: Person) -> None:
-        """One request is served now, since an event has one turn. The others wait in line."""
-        unread = await self._unread(ctx)
+        await self._put_in_line(ctx, await self._unread(ctx))
         await self.takeover.hand_back(ctx, by)
-        if unread:
-            first, *others = unread
-            ctx.ticket.parked += others
-            result = await self.turns.run(ctx, first.customer, first.text, None)
-            await self.turns.act_on(ctx, first.customer, first.text, result, first.messages)
-            parking.go_on_with_unread(ctx)
 
-    async def _unread(
-        self, ctx: TicketContext, besides: Collection[str] = ()
-    ) -> list[ParkedRequest]:
-        """`besides` are the intents that are being served again."""
+    async def _unread(self, ctx: TicketContext) -> list[UnreadRequest]:
         ticket = ctx.ticket
         served = {event.id for event in ticket.set_aside}
         served.update(*(proposal.messages for proposal in ticket.proposals.values()))
         timeline = await self.store.timeline(ticket)
-        requests = await unread_requests(timeline, served, self.interpreter)
-        requests = [request for request in requests if not request.belongs_to(besides)]
+        return await unread_requests(timeline, served, ticket.still_unread, self.interpreter)
+
+    async def _put_in_line(self, ctx: TicketContext, requests: Sequence[UnreadRequest]) -> None:
+        ticket = ctx.ticket
         # Each is a turn's own input, so the graph must not also hear it as history.
         own = {line.text for request in requests for line in request.lines}
         ticket.missed_by_graph = [said for said in ticket.missed_by_graph if said.text not in own]
-        return [
+        ticket.still_unread = []
+        ticket.parked += [
             ParkedRequest(
                 customer=await ctx.people.person(request.author),
                 text=clip(request.text, ctx.team.desk.longest(request.text)),
@@ -120,7 +113,7 @@ class StaffCorrections:
         ctx.record("retry", by)
         if ticket.set_aside:
             ctx.changes.again += ticket.set_aside
-            ticket.parked += await self._unread(ctx)
+            await self._put_in_line(ctx, await self._unread(ctx))
             await self.takeover.close(ctx, "hand_back", by)
             return
         lines = await self._lines(ctx, handover)
@@ -178,19 +171,21 @@ class StaffCorrections:
     ) -> None:
         """The first request is served now, and the others wait their turn."""
         turns, customer = self.turns, await ctx.people.person(handover.customer.id)
-        first, *others = (restate(ctx.ticket, lines, each, self.interpreter) for each in intents)
+        ticket, unread, restated = ctx.ticket, await self._unread(ctx), list[Restated]()
+        for intent in intents:
+            unread, own = other_requests(unread, intent, lines, ticket.request_id)
+            restated.append(restate(ticket, own, intent, self.interpreter))
+        first, *others = restated
         if ctx.team.desk.shadow:
             await self.shadow.draft(ctx, customer, first.text, first.understanding, first.messages)
             return
-        unread = await self._unread(ctx, besides=intents)
+        await self._put_in_line(ctx, unread)
         await self.takeover.close(ctx, "new_turn", by)
         result = await turns.run(ctx, customer, first.text, first.understanding, from_staff=True)
         await turns.act_on(ctx, customer, first.quote, result, first.messages)
         for other in others if ctx.ticket.handover is None else ():
             part = Part(text=other.text, understanding=other.understanding)
             parking.park(ctx, customer, [part], messages=other.messages, in_line=True)
-        ctx.ticket.parked += unread
-        parking.go_on_with_unread(ctx)
 
     async def _undo_wrong_link(self, ctx: TicketContext, mistaken: Person) -> None:
         """What they asked for was about someone else's orders."""

@@ -6,7 +6,6 @@ from datetime import datetime, timedelta
 from handover.approvals.notifier import show_approval_card
 from handover.approvals.proposals import Proposals
 from handover.context.ticket_context import TicketContext
-from handover.conversation import parking
 from handover.conversation.packing import pack_ticket
 from handover.conversation.turns import TurnRunner
 from handover.handlers.issue_commands import IssueCommands
@@ -151,7 +150,6 @@ class TimerHandler:
     async def _try_again(self, ctx: TicketContext, parked: ParkedRequest) -> None:
         with ctx.at(parked.place):
             await self._serve(ctx, parked)
-        parking.go_on_with_unread(ctx)
 
     async def _serve(self, ctx: TicketContext, parked: ParkedRequest) -> None:
         ticket = ctx.ticket

@@ -350,6 +350,7 @@ class Ticket(BaseModel):
     # Staff have handed it back despite these, so they do not hand it over again.
     handled_reasons: list[HandoverReason] = Field(default_factory=list, alias="excused")
     parked: list[ParkedRequest] = Field(default_factory=list)
+    still_unread: list[str] = Field(default_factory=list)  # messages from an earlier handover
     unserved: dict[str, Unserved] = Field(default_factory=dict)  # by the customer's id
     addressed: list[str] = Field(default_factory=list)  # whom a customer has spoken to here
     set_aside: list[Event] = Field(default_factory=list)
@@ -473,6 +474,11 @@ class Ticket(BaseModel):
             return not self.latest(person, "confirming") and self.asked.get(person.id) != DETAIL
 
         return next((parked for parked in self.parked if is_free(parked.customer)), None)
+
+    def leave_parked_to_staff(self) -> None:
+        """What the bot has yet to read is served after all, if they hand back with no reply."""
+        self.still_unread += [id for each in self.parked if each.is_unread for id in each.messages]
+        self.parked = []
 
     def spend(self, tokens: Mapping[str, int]) -> None:
         self.tokens = dict(Counter(self.tokens) + Counter(tokens))

@@ -97,6 +97,11 @@ def later_requests(lines: Sequence[Line], after: str | None) -> list[str]:
     return list(dict.fromkeys(filter(None, (line.request for line in later))))
 
 
+def line_for(intent: str, lines: Sequence[Line]) -> Line:
+    """A question or a problem is not put together from several."""
+    return next((line for line in reversed(lines) if line.read.intent == intent), lines[-1])
+
+
 def restate(
     ticket: Ticket, lines: Sequence[Line], intent: str, interpreter: Interpreter
 ) -> Restated:
@@ -106,8 +111,7 @@ def restate(
     """
     asking = [line for line in lines if line.request == intent]
     if not takes_values(intent):
-        asking = [line for line in lines if line.read.intent == intent][-1:] or [*lines[-1:]]
-        lines = asking
+        lines = asking = [line_for(intent, lines)]
     named = next((ids for line in reversed(asking) if (ids := line.read.slots.order_ids)), ())
     in_hand = {p.subject for p in ticket.open_proposals if p.progress.confirmed}
 

@@ -1,13 +1,13 @@
 """What customers wrote during a handover that neither staff nor the bot has answered."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from graph.requests.registry import built_in, is_specific
 from graph.understanding import CONFIDENT, Interpreter, is_withdrawal, read_answer, rules
 from handover.model.timeline import TimelineEntry
-from handover.rules.requests import Line, is_a_fragment
+from handover.rules.requests import Line, is_a_fragment, line_for, takes_values
 from handover.rules.withdrawals import names_a_request
 
 _CLAUSE_END = re.compile(r"(?<=[,.;!?])\s+|(?<=[，。；！？\n])| and ")
@@ -30,23 +30,51 @@ class UnreadRequest:
     def messages(self) -> list[str]:
         return [line.message for line in self.lines if line.message]
 
-    def belongs_to(self, intents: Collection[str]) -> bool:
-        """It repeats a request of one of these kinds, or gives a detail or a reason for it."""
+    @property
+    def orders(self) -> set[str]:
+        return {id for line in self.lines for id in line.read.slots.order_ids}
+
+    def belongs_to(self, intent: str, orders: set[str]) -> bool:
+        """It repeats that request, or gives a detail or a reason for it."""
         first = self.lines[0]
-        if _is_a_detail(first):
-            return bool(intents) and first.has_values
-        if not _is_sure(first):
+        if _is_a_detail(first) or not _is_sure(first):
+            return first.has_values
+        if orders and self.orders and orders.isdisjoint(self.orders):
             return False
         if first.read.intent == "complaint":
-            return "refund_request" in intents and not rules.holds("turns", first.text)
-        return first.read.intent in intents and first.read.intent != "question"
+            return intent == "refund_request" and not rules.holds("turns", first.text)
+        return first.read.intent == intent
+
+
+def other_requests(
+    requests: Iterable[UnreadRequest], intent: str, lines: Sequence[Line], asked_in: str | None
+) -> tuple[list[UnreadRequest], list[Line]]:
+    """Those that are no part of a request that is served again, and the lines left for that one.
+
+    A line is taken from it only if it is about another order, since a sum in it may still count.
+    """
+    if not takes_values(intent):
+        meant = line_for(intent, lines).message
+        return [each for each in requests if meant not in each.messages], list(lines)
+    orders = {id for line in lines if line.message == asked_in for id in line.read.slots.order_ids}
+    others = []
+    for request in requests:
+        if request.belongs_to(intent, orders):
+            orders |= request.orders
+        else:
+            others.append(request)
+    apart = {id for each in others if orders and each.orders - orders for id in each.messages}
+    return others, [line for line in lines if line.message not in apart] or list(lines)
 
 
 async def unread_requests(
-    timeline: Sequence[TimelineEntry], served: Collection[str], interpreter: Interpreter
+    timeline: Sequence[TimelineEntry],
+    served: Collection[str],
+    still_unread: Collection[str],
+    interpreter: Interpreter,
 ) -> list[UnreadRequest]:
     """Oldest first. `served` are the messages that have been dealt with in some other way."""
-    since, requests = _since_staff_spoke(timeline), list[UnreadRequest]()
+    since, requests = _since_staff_spoke(timeline, still_unread), list[UnreadRequest]()
     served = {*served, *(entry.message or "" for entry in since if entry.kind == "turn")}
     latest = {entry.message: entry for entry in since if entry.kind == "customer"}
     for position, entry in enumerate(since):
@@ -59,14 +87,24 @@ async def unread_requests(
     return requests
 
 
-def _since_staff_spoke(timeline: Sequence[TimelineEntry]) -> Sequence[TimelineEntry]:
-    """Or since the handover began, if they have said nothing."""
-    starts = (
-        position
-        for position, entry in enumerate(timeline)
-        if entry.kind in ("handover", "staff") and not entry.details.get("edited")
-    )
-    return timeline[max(starts, default=len(timeline)) :]
+def _since_staff_spoke(
+    timeline: Sequence[TimelineEntry], still_unread: Collection[str]
+) -> list[TimelineEntry]:
+    """If they have said nothing: since the handover began, and what an earlier one left unread."""
+
+    def last(*kinds: str) -> int | None:
+        found = (
+            position
+            for position, entry in enumerate(timeline)
+            if entry.kind in kinds and not entry.details.get("edited")
+        )
+        return max(found, default=None)
+
+    if (start := last("handover", "staff")) is None:
+        return []
+    before = timeline[last("staff") or 0 : start]
+    left = (e for e in before if e.kind == "customer" and e.message in still_unread)
+    return [*left, *timeline[start:]]
 
 
 def _is_staffs_deed(action: TimelineEntry, before: Sequence[TimelineEntry]) -> bool:
@@ -81,10 +119,9 @@ def _is_met_by(request: UnreadRequest, action: TimelineEntry) -> bool:
     """Staff may answer with a deed, such as a refund from the card, and no words."""
     intent = request.lines[0].read.intent
     kind = built_in()[intent].action if intent in built_in() else intent
-    orders = {id for line in request.lines for id in line.read.slots.order_ids}
-    if action.details["subject"] in orders:
+    if action.details["subject"] in request.orders:
         return kind == action.details["type"] or not is_specific(intent)
-    return kind == action.details["type"] and not (orders and intent in built_in())
+    return kind == action.details["type"] and not (request.orders and intent in built_in())
 
 
 async def _read(message: str | None, text: str, interpreter: Interpreter) -> Line:

@@ -18,7 +18,8 @@ def give(
 ) -> None:
     handover.owner = Act(verb=verb, by=to, at=ctx.now)
     handover.attended_at, handover.was_held = ctx.now, True
-    ctx.ticket.parked, ctx.ticket.unserved = [], {}
+    ctx.ticket.leave_parked_to_staff()
+    ctx.ticket.unserved = {}
     for link in ctx.ticket.issues.values():
         link.owner = to
 

@@ -29,7 +29,7 @@ def resolve(
     ticket.asked = {person: asked for person, asked in ticket.asked.items() if asked != DETAIL}
     if how != "staff":
         ticket.asked, ticket.parked = {}, []
-    ticket.unserved, ticket.details, ticket.channel = {}, {}, None
+    ticket.unserved, ticket.details, ticket.channel, ticket.still_unread = {}, {}, None, []
     ctx.record(
         "resolve",
         by,

@@ -110,7 +110,7 @@ class Takeover:
         ticket.suggestion, ticket.had_staff, ticket.unserved = None, True, {}
         ticket.spend(meter.tokens)
         if reason not in (*STILL_THE_BOTS, *ONE_REQUEST):
-            ticket.parked = []
+            ticket.leave_parked_to_staff()
         if owner:
             ownership.give(ctx, handover, owner, "take_over")
         why = ctx.say(f"reason.{reason}")

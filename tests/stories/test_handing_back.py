@@ -167,3 +167,69 @@ async def test_a_detail_or_a_reason_for_a_corrected_request_is_no_request_of_its
     assert world.paid == [("1001", "20.00")]
     assert "refunded $20.00" in chat.last.shown
     assert (await world.ticket()).handover is None
+
+
+async def test_a_new_message_does_not_overtake_one_that_waited_behind_a_confirmation(world, chat):
+    [question] = await handed_back(world, chat, "Please cancel order 1003", "where is order 1002?")
+    await world.stop_worker()
+    await world.slack.click(chat.user, chat.last, "confirm")
+    await chat.post("do you ship to Canada?")
+    await world.start_worker()
+    await world.settle()
+
+    status, answer = chat.replies[-2:]
+    assert "cancel order 1003" in question
+    assert "Order 1002" in status.shown
+    assert "Canada" in answer.shown
+
+
+@pytest.mark.parametrize("staff_reply", [False, True])
+async def test_a_request_behind_one_that_goes_back_to_staff_waits_for_the_next_hand_back(
+    world, chat, staff_reply
+):
+    await handed_back(world, chat, "The lamp caught fire", "Please cancel order 1003")
+    card = world.card("take_over")
+    await world.click(SAM, card, "take_over")
+    if staff_reply:
+        await world.staff_say(card, "@Baton reply I have dealt with both.")
+
+    served = await handed_back(world, chat)
+
+    assert ["cancel order 1003" in each for each in served] == ([] if staff_reply else [True])
+
+
+async def test_nothing_is_proposed_while_a_corrected_request_is_with_staff_again(world):
+    await world.start({"desk": {"round_robin": True}})
+    chat = world.chat()
+    await chat.say("I want to talk to a person")
+    for text in ("Please cancel order 1003", "Do you sell electric scooters?"):
+        await chat.say_unanswered(text)
+    await world.submit(SAM, world.card("correct"), "correct", intent="question")
+    ticket = await world.ticket()
+    assert ticket.owner and not ticket.proposals
+
+    [question] = await handed_back(world, chat)
+    assert "cancel order 1003" in question
+
+
+async def test_the_message_that_a_correction_serves_is_not_served_again(world, chat):
+    await chat.say_unanswered("do you ship to Canada?")
+    await world.submit(SAM, world.card("correct"), "correct", intent="question")
+    await world.skip(seconds=1)
+
+    assert "Canada" in chat.last.shown
+    assert (await world.ticket()).handover is None
+
+
+@pytest.mark.parametrize(
+    ("other", "reply"),
+    [
+        ("refund $10 on order 1004", "I'll refund $10.00 on order 1004"),
+        ("I was charged twice for order 1002", "colleague"),
+    ],
+)
+async def test_what_is_about_another_order_is_no_part_of_a_corrected_request(world, other, reply):
+    chat = await corrected(world, "refund $20 on order 1001", other)
+
+    assert world.paid == [("1001", "20.00")]
+    assert reply in chat.last.shown
