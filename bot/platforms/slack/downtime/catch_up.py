@@ -43,6 +43,7 @@ POLL_EVERY = timedelta(seconds=0.25)
 START_TIMEOUT = timedelta(seconds=2)
 PAUSE_AFTER_FAILURE = timedelta(seconds=1)
 HELD_AT_ONCE = 16  # a reading is many small steps, and each waits its turn in a busy worker
+DIRECT_AT_ONCE = 4
 LONGEST_PAUSE = timedelta(seconds=30)  # between two rounds over one gap
 REPORT_FAILURES_AFTER = timedelta(seconds=20)
 MAX_PAGES = 40  # of a channel's older messages
@@ -59,6 +60,13 @@ async def _retry_on_error() -> AsyncIterator[None]:
         if not isinstance(error, RedisError):  # which includes a lost lock
             log.exception("catching up failed, and will be tried again")
         await asyncio.sleep(PAUSE_AFTER_FAILURE.total_seconds())
+
+
+async def _all_of(*readings: Awaitable[None]) -> None:
+    """If one fails, the others still finish."""
+    for failure in await asyncio.gather(*readings, return_exceptions=True):
+        if failure:
+            raise failure
 
 
 class CatchUp:
@@ -217,13 +225,18 @@ class CatchUp:
             except Unavailable:
                 outcomes.append(False)
 
+        async def must_start_again() -> bool:
+            """After a newer gap, new requests come before whatever is left."""
+            latest = await self._watch.gap()
+            if is_outdated := bool(latest and latest.until > reader.gap.until):
+                outcomes.append(False)
+            return is_outdated
+
         async def threads() -> None:
             for channel in (*self._channels.staff, *few):
                 await step(channel, partial(self._read_old_threads, channel))
-            for id in await stored.open_tickets(self._redis):
-                latest = await self._watch.gap()
-                if latest and latest.until > reader.gap.until:  # new messages come before edits
-                    outcomes.append(False)
+            for id in await reader.unread(await stored.open_tickets(self._redis)):
+                if await must_start_again():
                     break
                 await step(id, partial(self._read_ticket, id))
 
@@ -232,18 +245,22 @@ class CatchUp:
                 await step(channel, partial(self._read_whole, channel))
 
         async def direct_messages() -> None:
-            channels = await stored.direct_channels(self._redis)
-            await step("direct messages", partial(self._list_direct_messages, channels))
-            for channel in dict.fromkeys(channels):
-                read = partial(GapReader.direct, channel=channel, oldest=reader.look_back_to)
-                await step("a direct message", read)
+            known, listed = await stored.direct_channels(self._redis), list[str]()
+            await step("direct messages", partial(self._list_direct_messages, listed))
+            # One that Baton has never heard from is the likeliest to hold a request.
+            unread = iter(await reader.unread([*sorted({*listed} - {*known}), *known]))
+
+            async def read_on() -> None:
+                for channel in unread:
+                    if await must_start_again():
+                        break
+                    await step("a direct message", partial(self._read_direct, channel))
+
+            await _all_of(*(read_on() for _ in range(DIRECT_AT_ONCE)))
 
         for channel in few:
             await step(channel, partial(GapReader.new_requests, channel=channel))
-        readings = threads(), direct_messages(), channels()
-        for failure in await asyncio.gather(*readings, return_exceptions=True):
-            if failure:
-                raise failure
+        await _all_of(threads(), direct_messages(), channels())
         return all(outcomes)
 
     async def _attempt(self, reader: GapReader, name: str, read: ReadStep) -> bool:
@@ -281,6 +298,11 @@ class CatchUp:
     async def _read_ticket(self, id: str, reader: GapReader) -> None:
         if ticket := await self._services.tickets.get(id):
             await self._read_conversation(ticket.conversation, reader)
+        await reader.note_read_whole(id)
+
+    async def _read_direct(self, channel: str, reader: GapReader) -> None:
+        await reader.direct(channel, reader.look_back_to)
+        await reader.note_read_whole(channel)
 
     async def _read_old_threads(self, channel: str, reader: GapReader) -> None:
         if not await reader.old_threads(channel, max_pages=MAX_PAGES):

@@ -1,7 +1,8 @@
 """Holds a Slack conversation back until the messages that it missed are in its inbox.
 
 Redis: a sorted set of the conversations that wait, by when they began to; and a hash of those that
-have been read, with when the reading began and ended. Both go when the gap closes.
+have been read, with when the reading began and ended. The hash also says when each channel, thread
+and ticket was last read. Both go when the gap closes.
 """
 
 from collections.abc import Awaitable, Callable

@@ -4,9 +4,11 @@ A channel's history has no replies in it, and a thread can be read only by askin
 So each channel and thread is read separately, and not again until there is a newer gap.
 """
 
+from collections.abc import Iterable
 from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import timedelta
+from typing import Any
 
 from redis.asyncio import Redis
 
@@ -139,6 +141,19 @@ class GapReader:
     def look_back_to(self) -> float:
         return self.gap.since - LOOK_BACK.total_seconds()
 
+    async def unread(self, places: Iterable[str]) -> list[str]:
+        """The direct messages or tickets that are still to be read, the most out of date first.
+
+        Otherwise each interruption would start with the same ones, and never reach the last.
+        """
+        marks: dict[Any, Any] = await self.redis.hgetall(keys.GAP_READ)
+        read_at = {place: float(marks.get(f"{place}:{WHOLE}".encode(), 0)) for place in places}
+        unread = (place for place, at in read_at.items() if at < self._needed_since)
+        return sorted(unread, key=read_at.__getitem__)
+
+    async def note_read_whole(self, place: str) -> None:
+        await self._note_read(place, WHOLE)
+
     async def _note_read(self, channel: str, ts: str) -> None:
         """In Redis, so that neither a newer gap nor another worker has to read it all again."""
         async with self.redis.pipeline() as write:
@@ -180,9 +195,12 @@ class GapReader:
         has_spoken = self.replay.bot in first.get("reply_users", [self.replay.bot])
         return has_spoken and not await has_message(self.redis, channel, first["ts"])
 
+    @property
+    def _needed_since(self) -> float:
+        return self.gap.now if self.gap.is_growing else self.gap.until
+
     def _is_read(self, channel: str, ts: str) -> bool:
-        needed = self.gap.now if self.gap.is_growing else self.gap.until
-        return (channel, ts) in self.seen and self.seen[channel, ts].at >= needed
+        return (channel, ts) in self.seen and self.seen[channel, ts].at >= self._needed_since
 
     def _is_after_the_gap(self, ts: str) -> bool:
         heard_from = self.gap.until + CLOCK_SKEW.total_seconds()

@@ -342,6 +342,35 @@ async def test_a_newer_gap_leaves_the_tickets_that_wait_in_their_order(world):
     assert await world.redis.zrange(keys.GAP_WAITING, 0, -1, withscores=True) == before
 
 
+async def test_after_an_interruption_the_direct_messages_not_yet_read_come_first(
+    world, monkeypatch
+):
+    monkeypatch.setattr(catch_up, "DIRECT_AT_ONCE", 1)
+    known, new = world.chat(ANA, world.slack.dm(ANA)), world.chat(BEN, world.slack.dm(BEN))
+    await known.say(QUESTION)
+    await known.say("thanks, that's all")
+    asked, never = [], asyncio.Event()
+    long_ago = (world.clock.now() - timedelta(days=30)).timestamp()
+
+    async def stall_at_the_second(method, params):
+        is_whole = method == "conversations.history" and float(params["oldest"]) < long_ago
+        if is_whole and params["channel"] in (known.channel, new.channel):
+            asked.append(params["channel"])
+            if len(asked) == 2:
+                await never.wait()
+
+    async with downtime(world, wait=False):
+        await known.post("where is order 1003?")
+        await new.post("where is order 2001?")
+        world.slack.intercept = stall_at_the_second
+    await eventually(lambda: len(asked) == 2)
+    async with downtime(world):
+        never.set()
+
+    assert asked[:3] == [new.channel, known.channel, known.channel]
+    assert "1003" in known.last.shown
+
+
 async def test_a_ticket_with_work_is_read_while_the_other_places_still_wait(world):
     chat, go_on = world.chat(), asyncio.Event()
     await chat.say(QUESTION)
