@@ -151,6 +151,7 @@ class StoryContext:
             while not await delivery(retry, as_mention=as_mention):
                 if fault := effects.get("give_up"):
                     await self.give_up(fault, name)
+                    action.may_be_found_late = self.case.platform != platform
                     break
                 if time.monotonic() > deadline:
                     self.case.gave_up_on = f"the acknowledgement of {action}"

@@ -62,6 +62,7 @@ class UserAction:
     on: Post | None = None  # what they were answering, as they saw it
     answer: Expected | None = None
     refused: bool = False  # on the spot, so it may never have reached the ticket
+    may_be_found_late: bool = False  # Slack never delivered it, and its ticket does not wait
     by_api: bool = False  # a press that was a call to the API
     for_staff: str = ""  # the words of a request in it that the bot cannot serve
     file: Upload | None = None

@@ -25,7 +25,7 @@ class Timer:
 
 def stored(action: UserAction) -> float:
     """By when Baton surely had it."""
-    return NEVER if action.acknowledged is None else action.acknowledged
+    return NEVER if action.acknowledged is None or action.may_be_found_late else action.acknowledged
 
 
 def unless_stopped(due: float, stops: Iterable[UserAction]) -> float:
