@@ -17,7 +17,7 @@ from handover.conversation import feedback, parking, replies, unserved
 from handover.conversation.handing_over import TurnHandover
 from handover.conversation.memory import start_afresh
 from handover.conversation.snapshot import record_turn
-from handover.model.events import MessageReceived
+from handover.model.events import MessageDeleted, MessageReceived
 from handover.model.ticket import IN_WORDS, OFFER, Ticket
 from handover.rules.form_input import ticket_named
 from handover.rules.withdrawals import STOPPABLE
@@ -64,6 +64,7 @@ class TurnRunner:
         text: str,
         understanding: Understanding | None,
         *,
+        messages: Sequence[str] = (),
         from_staff: bool = False,
         aside: Aside | None = None,
     ) -> TurnResult:
@@ -97,11 +98,17 @@ class TurnRunner:
             if is_shared and ctx.message:
                 raise confidential.NeedsOwnTicket(topic)
             if is_shared and person.id != ticket.customer.id:
-                confidential.begin_own_ticket(ctx, person, text, topic)
-                await start_afresh(ctx, self.graph, await self.takeover.store.timeline(ticket))
+                confidential.begin_own_ticket(ctx, person, text, messages, topic)
+                await self._take_out(ctx, messages)
                 return TurnResult(None, [], Draft(silent=True), None, None, None, [], result.tokens)
             await confidential.seal(ctx, topic, self.takeover)
         return result
+
+    async def _take_out(self, ctx: TicketContext, gone: Sequence[str]) -> None:
+        """Other staff may read this ticket, so here the messages count as deleted."""
+        timeline = await self.takeover.store.timeline(ctx.ticket)
+        ctx.changes.again += [MessageDeleted(id=f"{id}:moved", message=id) for id in gone]
+        await start_afresh(ctx, self.graph, (e for e in timeline if e.message not in gone))
 
     def record_turn(
         self, ctx: TicketContext, text: str, result: TurnResult, messages: Sequence[str]

@@ -173,7 +173,8 @@ class StaffCorrections:
         turns, customer = self.turns, await ctx.people.person(handover.customer.id)
         ticket, unread, restated = ctx.ticket, await self._unread(ctx), list[Restated]()
         for intent in intents:
-            unread, own = other_requests(unread, intent, lines, ticket.request_id)
+            asked_in = None if restated else ticket.request_id  # the others were asked later
+            unread, own = other_requests(unread, intent, lines, asked_in)
             restated.append(restate(ticket, own, intent, self.interpreter))
         first, *others = restated
         if ctx.team.desk.shadow:
@@ -181,7 +182,9 @@ class StaffCorrections:
             return
         await self._put_in_line(ctx, unread)
         await self.takeover.close(ctx, "new_turn", by)
-        result = await turns.run(ctx, customer, first.text, first.understanding, from_staff=True)
+        result = await turns.run(
+            ctx, customer, first.text, first.understanding, messages=first.messages, from_staff=True
+        )
         await turns.act_on(ctx, customer, first.quote, result, first.messages)
         for other in others if ctx.ticket.handover is None else ():
             part = Part(text=other.text, understanding=other.understanding)

@@ -160,7 +160,9 @@ class TimerHandler:
         if parked.customer.linked:  # staff may have corrected the link meanwhile
             parked.customer = await ctx.people.person(parked.customer.id)
         meant = None if parked.is_unread else parked.understanding
-        result = await self.turns.run(ctx, parked.customer, parked.text, meant)
+        result = await self.turns.run(
+            ctx, parked.customer, parked.text, meant, messages=parked.messages
+        )
         fault = result.fault
         if fault is None or fault.kind != "unavailable" or result.hand_over or parked.in_line:
             ticket.parked.remove(parked)

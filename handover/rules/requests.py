@@ -97,9 +97,13 @@ def later_requests(lines: Sequence[Line], after: str | None) -> list[str]:
     return list(dict.fromkeys(filter(None, (line.request for line in later))))
 
 
-def line_for(intent: str, lines: Sequence[Line]) -> Line:
-    """A question or a problem is not put together from several."""
-    return next((line for line in reversed(lines) if line.read.intent == intent), lines[-1])
+def line_for(intent: str, lines: Sequence[Line], asked_in: str | None) -> Line:
+    """A question or a problem is one message, and not one that plainly asks for something else."""
+
+    def fit(line: Line) -> tuple[bool, bool]:
+        return line.read.intent == intent, not line.request or line.message == asked_in
+
+    return max(reversed(lines), key=fit)
 
 
 def restate(
@@ -111,7 +115,7 @@ def restate(
     """
     asking = [line for line in lines if line.request == intent]
     if not takes_values(intent):
-        lines = asking = [line_for(intent, lines)]
+        lines = asking = [line_for(intent, lines, ticket.request_id)]
     named = next((ids for line in reversed(asking) if (ids := line.read.slots.order_ids)), ())
     in_hand = {p.subject for p in ticket.open_proposals if p.progress.confirmed}
 

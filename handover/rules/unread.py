@@ -54,8 +54,9 @@ def other_requests(
     A line is taken from it only if it is about another order, since a sum in it may still count.
     """
     if not takes_values(intent):
-        meant = line_for(intent, lines).message
-        return [each for each in requests if meant not in each.messages], list(lines)
+        meant = line_for(intent, lines, asked_in)
+        others = [each for each in requests if meant.request or meant.message not in each.messages]
+        return others, list(lines)
     orders = {id for line in lines if line.message == asked_in for id in line.read.slots.order_ids}
     others = []
     for request in requests:
@@ -63,7 +64,8 @@ def other_requests(
             orders |= request.orders
         else:
             others.append(request)
-    apart = {id for each in others if orders and each.orders - orders for id in each.messages}
+    theirs = (line for each in others for line in each.lines)
+    apart = {line.message for line in theirs if orders and {*line.read.slots.order_ids} - orders}
     return others, [line for line in lines if line.message not in apart] or list(lines)
 
 
@@ -138,7 +140,10 @@ async def _read(message: str | None, text: str, interpreter: Interpreter) -> Lin
 
 
 def _add(requests: list[UnreadRequest], author: str, line: Line) -> None:
-    last = next((each for each in reversed(requests) if each.author == author), None)
+    own = [each for each in reversed(requests) if each.author == author]
+    last = next(iter(own), None)
+    if _is_only_a_sum(line):  # it is for their refund, whatever they have asked since
+        last = next((each for each in own if each.lines[0].request == "refund_request"), last)
     if is_withdrawal(line.text):
         if last and not names_a_request(line.text):
             requests.remove(last)
@@ -168,6 +173,12 @@ def _is_a_detail(line: Line) -> bool:
     if is_a_fragment(line.text) and not rules.holds("names_a_deed", line.text):
         return True
     return not (_is_sure(line) or rules.holds("question", line.text))
+
+
+def _is_only_a_sum(line: Line) -> bool:
+    slots = line.read.slots
+    is_a_sum = slots.amount is not None or slots.half or slots.whole
+    return is_a_sum and _is_a_detail(line) and not slots.order_ids
 
 
 def _completes(request: UnreadRequest, line: Line) -> bool:

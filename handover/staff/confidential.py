@@ -4,7 +4,7 @@ A ticket that other staff or customers already share is left to them, and the co
 begins a ticket of its own.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from baton.people import Person, is_a_post
 from graph.conversation.graph import TurnResult
@@ -67,18 +67,21 @@ def is_shared_already(ticket: Ticket, author: Person) -> bool:
     return bool(has_company or has_a_past or ticket.confidential_to) and can_be_split(ticket)
 
 
-def begin_own_ticket(ctx: TicketContext, author: Person, text: str, topic: str) -> None:
+def begin_own_ticket(
+    ctx: TicketContext, author: Person, text: str, messages: Sequence[str], topic: str | None
+) -> None:
     """For words that were written earlier, by someone whose ticket this is not."""
     message = MessageReceived(
-        id=f"confidential:{ctx.action_id}",
+        id=messages[0] if messages else ctx.event_id,
         by=author.id,
         place=ctx.ticket.place,
         text=text,
         sent_at=ctx.now,
         channel=ctx.ticket.support_channel,
+        to_bot=True,
         topic=topic,
     )
-    ctx.dispatch(ctx.action_id, message)
+    ctx.dispatch(f"{ctx.action_id}-{len(ctx.changes.elsewhere)}", message)
 
 
 async def seal(ctx: TicketContext, topic: str, takeover: Takeover) -> None:
@@ -88,6 +91,9 @@ async def seal(ctx: TicketContext, topic: str, takeover: Takeover) -> None:
     ctx.record("confidential")
     ctx.changes.writes += webhooks.discarding(ticket.id)
     ticket.similar_issues = []
+    for parked in [each for each in ticket.parked if each.customer.id != ticket.customer.id]:
+        ticket.parked.remove(parked)
+        begin_own_ticket(ctx, parked.customer, parked.text, parked.messages, None)
     _blank_cards(ctx)
     if not ticket.direct:
         await _move_to_direct_chat(ctx, takeover)
@@ -147,7 +153,8 @@ async def _move_to_direct_chat(ctx: TicketContext, takeover: Takeover) -> None:
     ticket.moved = [*written][-MOVED_KEPT:]
     ticket.place, ticket.direct, ticket.threaded = chat, True, False
     for proposal in ticket.open_proposals:
-        proposal.place = chat
+        if proposal.customer.id == ticket.customer.id:
+            proposal.place = chat
     for parked in ticket.parked:
         parked.place = chat
     ctx.changes.aliases.append(chat)

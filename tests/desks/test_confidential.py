@@ -176,14 +176,46 @@ async def test_beside_an_ordinary_request_it_does_not_reach_the_staff_who_have_t
     assert "bullies" in company.all_in(company.people)
 
 
-@pytest.mark.parametrize("author", [ANA, BEN])
-async def test_noticed_only_after_hand_back_it_is_answered_in_its_authors_direct_chat(
-    company, monkeypatch, author
-):
+@pytest.fixture
+def noticed_late(monkeypatch):
+    """As where only an LLM understands it."""
+
     async def misses(*_):
-        return None  # as where only an LLM understands it
+        return None
 
     monkeypatch.setattr("handover.staff.confidential.topic_of", misses)
+
+
+@pytest.mark.usefixtures("noticed_late")
+async def test_another_persons_request_does_not_follow_it_to_her_direct_chat(company):
+    thread = await held_in_the_open(company)
+    await thread.say_unanswered(REPORT)
+    await thread.say_unanswered("Where is order 2001?", user=BEN)
+
+    await company.staff.click(SAM, company.staff.card("hand_back"), "hand_back")
+
+    assert "2001" not in company.all_in(company.app.dm(ANA))
+    assert "Order 2001" in seen_outside(company)
+
+
+@pytest.mark.usefixtures("noticed_late")
+async def test_another_persons_report_is_taken_out_of_the_ticket_that_it_leaves(company):
+    thread = await held_in_the_open(company)
+    await thread.say_unanswered(REPORT, user=BEN)
+    await thread.say_unanswered("Do you sell electric scooters?")
+
+    await company.staff.click(SAM, company.staff.card("hand_back"), "hand_back")
+
+    assert (await company.ticket()).handover.reason == "unanswered"
+    assert "Victor" not in seen_outside(company)
+    assert "Victor" not in str(await company.timeline())
+
+
+@pytest.mark.usefixtures("noticed_late")
+@pytest.mark.parametrize("author", [ANA, BEN])
+async def test_noticed_only_after_hand_back_it_is_answered_in_its_authors_direct_chat(
+    company, author
+):
     thread = await held_in_the_open(company)
     await thread.say_unanswered(REPORT, user=author)
 

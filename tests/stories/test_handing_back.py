@@ -4,7 +4,7 @@ import pytest
 
 from baton.errors import FenceLost
 from bot.runtime.processor import InboxProcessor
-from tests.support.office import SAM
+from tests.support.office import GUEST, SAM
 
 NOTICE = "has handed this conversation back to me"
 
@@ -233,3 +233,45 @@ async def test_what_is_about_another_order_is_no_part_of_a_corrected_request(wor
 
     assert world.paid == [("1001", "20.00")]
     assert reply in chat.last.shown
+
+
+async def test_a_sum_stays_with_its_refund_when_another_question_comes_between(world, chat):
+    said = ["refund order 1001", "where is order 1002?", "only $20"]
+    [question] = await handed_back(world, chat, *said)
+    assert "$20.00" in question
+
+
+async def test_so_it_does_when_staff_correct_the_request(world):
+    chat = await corrected(world, "refund order 1001", "where is order 1002?", "only $20")
+
+    assert world.paid == [("1001", "20.00")]
+    assert "Order 1002" in chat.last.shown
+
+
+async def test_a_correction_to_a_complaint_does_not_swallow_a_later_request(world):
+    chat = world.chat()
+    await chat.say("Do you sell electric scooters?")
+    await world.click(SAM, world.card("take_over"), "take_over")
+    await chat.say_unanswered("Please cancel order 1003")
+    await world.submit(SAM, world.card("correct"), "correct", intent="complaint")
+
+    ticket = await world.ticket()
+    assert "scooters" in ticket.request
+    assert [proposal.subject for proposal in ticket.open_proposals] == ["1003"]
+
+
+async def test_try_again_proposes_a_later_request_for_its_own_order_only(world):
+    chat = world.chat(GUEST)
+    await chat.say("where is order 1001?")
+    card = world.card("take_over")
+    await world.click(SAM, card, "take_over")
+    await chat.say_unanswered("refund $10 on order 1004")
+    await world.submit(SAM, card, "link", "ana@example.com")
+    await world.click(SAM, world.card("retry"), "retry")
+    await world.skip(seconds=1)
+    await world.click(chat.user, chat.last, "confirm")
+    await world.skip(seconds=1)
+
+    ticket = await world.ticket()
+    assert [proposal.subject for proposal in ticket.proposals.values()] == ["1004"]
+    assert not ticket.parked

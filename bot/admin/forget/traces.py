@@ -150,6 +150,7 @@ class PersonalData:
         ticket.order = ticket.suggestion = None
         ticket.details = {}
         ticket.request_messages = [m for m in ticket.request_messages if m not in self._messages]
+        ticket.still_unread = [m for m in ticket.still_unread if m not in self._messages]
         if ticket.request_id in self._messages or _is_among(ticket.request, self.words):
             ticket.request, ticket.request_id, ticket.understanding = "", None, None
         elif ticket.understanding:
