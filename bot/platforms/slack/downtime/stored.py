@@ -38,6 +38,10 @@ async def has_thread(redis: Redis, channel: str, ts: str) -> bool:
     return bool(await redis.exists(f"{_THREADS}{channel}:{ts}"))
 
 
+async def ticket_of(redis: Redis, conversation: str) -> str:
+    return text(await redis.hget(keys.conversation(conversation), "ticket") or "")
+
+
 async def newest_message(redis: Redis) -> float | None:
     stored = _refs(await _scan(redis, f"{_MESSAGES}*[0-9]"), _MESSAGES)
     return max((float(ts) for _, ts in stored), default=None)

@@ -383,6 +383,15 @@ def test_a_timer_that_fires_twice_is_mistimed(honest, id):
     assert "mistimed" in broken(story.records())
 
 
+def test_a_reply_stops_a_timer_unless_it_was_never_delivered_and_the_ticket_does_not_wait():
+    (story := first_response()).replies(15)
+    story.change("sent", at=18)
+    assert "mistimed" in broken(story.records())
+
+    story.actions[-1].may_be_found_late = True
+    assert broken(story.records()) == set()
+
+
 def test_a_timer_that_is_not_yet_due_is_not_missed():
     (story := idle()).drop("nudge")
     story.until = 20

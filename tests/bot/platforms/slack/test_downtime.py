@@ -12,7 +12,7 @@ from bot.app.wiring import wire
 from bot.config.baton_toml import Config
 from bot.config.settings import Settings
 from bot.lab.sandbox import ApiError, RateLimited, ServerError
-from bot.platforms.slack.downtime import catch_up, gaps, history, watch
+from bot.platforms.slack.downtime import catch_up, gaps, history, places, watch
 from bot.runtime import processor
 from tests.support.office import ANA, BEN, SAM, STAFF
 from tests.support.waiting import eventually
@@ -345,7 +345,7 @@ async def test_a_newer_gap_leaves_the_tickets_that_wait_in_their_order(world):
 async def test_after_an_interruption_the_direct_messages_not_yet_read_come_first(
     world, monkeypatch
 ):
-    monkeypatch.setattr(catch_up, "DIRECT_AT_ONCE", 1)
+    monkeypatch.setattr(places, "DIRECT_AT_ONCE", 1)
     known, new = world.chat(ANA, world.slack.dm(ANA)), world.chat(BEN, world.slack.dm(BEN))
     await known.say(QUESTION)
     await known.say("thanks, that's all")
