@@ -54,7 +54,7 @@ async def run_demo(
             if browser and sys.stdout.isatty():
                 asyncio.get_running_loop().run_in_executor(None, webbrowser.open, demo.address)
 
-        print("Starting the demo. The first start downloads a 23 MB model.", flush=True)
+        print("Starting the demo. The first start may download a 23 MB model.", flush=True)
         name: str | None = first
         while name:
             following = await demo.show(DESKS[name], announce, fresh=fresh and name not in opened)
