@@ -98,8 +98,7 @@ class TurnRunner:
             if is_shared and ctx.message:
                 raise confidential.NeedsOwnTicket(topic)
             if is_shared and person.id != ticket.customer.id:
-                confidential.begin_own_ticket(ctx, person, text, messages, topic)
-                await self._take_out(ctx, messages)
+                await self._take_out(ctx, confidential.move_out(ctx, person, topic, text, messages))
                 return TurnResult(None, [], Draft(silent=True), None, None, None, [], result.tokens)
             await confidential.seal(ctx, topic, self.takeover)
         return result

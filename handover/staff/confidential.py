@@ -14,6 +14,7 @@ from handover.context.ticket_context import TicketContext
 from handover.model.events import MessageReceived
 from handover.model.messages import Content, Outgoing
 from handover.model.ticket import Ticket
+from handover.rules.requests import Line
 from handover.staff.takeover import Takeover
 from handover.storage import webhooks
 from handover.views.cards import approval_name, can_be_split, handover_numbered
@@ -67,10 +68,31 @@ def is_shared_already(ticket: Ticket, author: Person) -> bool:
     return bool(has_company or has_a_past or ticket.confidential_to) and can_be_split(ticket)
 
 
-def begin_own_ticket(
+def move_out(
+    ctx: TicketContext, author: Person, topic: str, text: str = "", messages: Sequence[str] = ()
+) -> list[str]:
+    """Gives someone whose ticket this is not a confidential one. Returns the messages that moved.
+
+    Whatever they wrote that still waits may be about the same matter, so it goes too.
+    """
+    ticket = ctx.ticket
+    waiting = [
+        parked
+        for parked in ticket.parked
+        if parked.customer.id == author.id
+        and parked.messages != [*messages]
+        and not Line(None, parked.text, parked.understanding).request
+    ]
+    ticket.parked = [parked for parked in ticket.parked if parked not in waiting]
+    moved = [*messages, *(id for parked in waiting for id in parked.messages)]
+    if said := "\n".join(filter(None, [text, *(parked.text for parked in waiting)])):
+        _begin_own_ticket(ctx, author, said, moved, topic)
+    return moved
+
+
+def _begin_own_ticket(
     ctx: TicketContext, author: Person, text: str, messages: Sequence[str], topic: str | None
 ) -> None:
-    """For words that were written earlier, by someone whose ticket this is not."""
     message = MessageReceived(
         id=messages[0] if messages else ctx.event_id,
         by=author.id,
@@ -91,9 +113,7 @@ async def seal(ctx: TicketContext, topic: str, takeover: Takeover) -> None:
     ctx.record("confidential")
     ctx.changes.writes += webhooks.discarding(ticket.id)
     ticket.similar_issues = []
-    for parked in [each for each in ticket.parked if each.customer.id != ticket.customer.id]:
-        ticket.parked.remove(parked)
-        begin_own_ticket(ctx, parked.customer, parked.text, parked.messages, None)
+    _part_from_others(ctx, topic)
     _blank_cards(ctx)
     if not ticket.direct:
         await _move_to_direct_chat(ctx, takeover)
@@ -125,6 +145,16 @@ def keep_private(ctx: TicketContext) -> None:
     if ticket.confidential_to:
         sent = map(private, ctx.changes.outgoing)
         ctx.changes.outgoing = [each for each in sent if not is_a_post(each.only_for or "")]
+
+
+def _part_from_others(ctx: TicketContext, topic: str) -> None:
+    """Only a plain look-up or change of theirs begins an ordinary ticket."""
+    ticket = ctx.ticket
+    for parked in [each for each in ticket.parked if each.customer.id != ticket.customer.id]:
+        move_out(ctx, parked.customer, topic)
+        if parked in ticket.parked:
+            ticket.parked.remove(parked)
+            _begin_own_ticket(ctx, parked.customer, parked.text, parked.messages, None)
 
 
 def _blank_cards(ctx: TicketContext) -> None:

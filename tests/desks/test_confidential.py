@@ -212,6 +212,30 @@ async def test_another_persons_report_is_taken_out_of_the_ticket_that_it_leaves(
 
 
 @pytest.mark.usefixtures("noticed_late")
+async def test_what_another_person_adds_to_their_report_moves_with_it(company):
+    thread = await held_in_the_open(company)
+    await thread.say_unanswered(REPORT, user=BEN)
+    await thread.say_unanswered("Can you make sure that Victor does not find out?", user=BEN)
+
+    await company.staff.click(SAM, company.staff.card("hand_back"), "hand_back")
+
+    assert "Victor" not in seen_outside(company)
+    assert "does not find out" in company.all_in(company.people)
+
+
+@pytest.mark.usefixtures("noticed_late")
+async def test_a_witnesss_words_stay_confidential_when_staff_correct_the_topic(company):
+    thread = await held_in_the_open(company)
+    await thread.say_unanswered("I saw Victor shout at her on Monday, is that allowed?", user=BEN)
+
+    await company.staff.submit(SAM, company.staff.card("correct"), "correct", intent="conduct")
+
+    assert "Victor" not in company.all_in(STAFF)
+    assert len(company.cards_in(company.people)) == 2
+    assert company.all_in(company.app.dm(BEN))
+
+
+@pytest.mark.usefixtures("noticed_late")
 @pytest.mark.parametrize("author", [ANA, BEN])
 async def test_noticed_only_after_hand_back_it_is_answered_in_its_authors_direct_chat(
     company, author
