@@ -1,6 +1,6 @@
 """Keeps a request for later: until the shop is back, or the one before it is settled."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from baton.people import Person
 from graph.dialogue.values import Part
@@ -16,7 +16,6 @@ def park(
     parts: Iterable[Part],
     retry_after: float | None = None,
     *,
-    messages: Sequence[str] = (),
     in_line: bool = False,
 ) -> None:
     ticket = ctx.ticket
@@ -25,7 +24,7 @@ def park(
             customer=person,
             text=part.text,
             understanding=part.understanding,
-            messages=[*(messages or ticket.request_messages)],
+            messages=[*ticket.request_messages],
             place=ticket.place,
             in_line=in_line,
             since=ctx.now,

@@ -6,19 +6,19 @@ from dataclasses import dataclass
 from baton.people import Person
 from baton.wording import clip
 from graph.conversation.graph import ConversationGraph
-from graph.dialogue.values import Part
 from graph.understanding import Interpreter, Understanding
 from handover.approvals.proposals import Proposals
 from handover.context.ticket_context import TicketContext
-from handover.conversation import parking
 from handover.conversation.shadow import ShadowMode
 from handover.conversation.turns import TurnRunner
 from handover.model.events import PersonChanged
 from handover.model.messages import Content, Outgoing
 from handover.model.ticket import Handover, ParkedRequest
 from handover.rules.form_input import Correction
-from handover.rules.requests import Line, Restated, later_requests, open_lines, restate
-from handover.rules.unread import UnreadRequest, other_requests, unread_requests
+from handover.rules.grouping import Request
+from handover.rules.requests import Line, open_lines, restate
+from handover.rules.serving_again import in_line, later_requests, sort_out
+from handover.rules.unread import unread_requests
 from handover.rules.withdrawals import STOPPABLE
 from handover.staff.takeover import Takeover
 from handover.storage.people import linking
@@ -80,14 +80,14 @@ class StaffCorrections:
         await self._put_in_line(ctx, await self._unread(ctx))
         await self.takeover.hand_back(ctx, by)
 
-    async def _unread(self, ctx: TicketContext) -> list[UnreadRequest]:
+    async def _unread(self, ctx: TicketContext) -> list[Request]:
         ticket = ctx.ticket
         served = {event.id for event in ticket.set_aside}
         served.update(*(proposal.messages for proposal in ticket.proposals.values()))
         timeline = await self.store.timeline(ticket)
         return await unread_requests(timeline, served, ticket.still_unread, self.interpreter)
 
-    async def _put_in_line(self, ctx: TicketContext, requests: Sequence[UnreadRequest]) -> None:
+    async def _put_in_line(self, ctx: TicketContext, requests: Sequence[Request]) -> None:
         ticket = ctx.ticket
         # Each is a turn's own input, so the graph must not also hear it as history.
         own = {line.text for request in requests for line in request.lines}
@@ -117,9 +117,12 @@ class StaffCorrections:
             await self.takeover.close(ctx, "hand_back", by)
             return
         lines = await self._lines(ctx, handover)
-        first = [ticket.understanding.intent] if ticket.understanding and ticket.request else []
-        intents = [*dict.fromkeys([*first, *later_requests(lines, ticket.request_id)])]
-        await self._serve_again(ctx, by, handover, lines, intents or ["question"])
+        if ticket.understanding and ticket.request:
+            intent = ticket.understanding.intent
+        else:
+            later = later_requests(handover.customer.id, lines, ticket.request_id)
+            intent = next((each.intent for each in later if each.lines[0].request), "question")
+        await self._serve_again(ctx, by, handover, lines, intent, is_a_retry=True)
 
     async def correct(
         self, ctx: TicketContext, by: Person, handover: Handover, to: Correction
@@ -132,12 +135,13 @@ class StaffCorrections:
         # It is exported as a case of misreading, so it quotes the message that was misread.
         text, message = ticket.request, ticket.request_id
         if not text:
-            text, message = clip(lines[-1].text, QUOTED), lines[-1].message
+            last = next((line for line in reversed(lines) if not line.is_filler), lines[-1])
+            text, message = clip(last.text, QUOTED), last.message
         standing = {"category": ticket.category, "priority": ticket.priority}
         ctx.record("corrected", by, text, message, intent=intent, **standing)
         if intent and intent != "talk_to_human":
             self._tell_of_correction(ctx, by, handover, intent)
-            await self._serve_again(ctx, by, handover, lines, [intent])
+            await self._serve_again(ctx, by, handover, lines, intent)
             return
         if intent:
             slots = self.interpreter.read_slots(text)
@@ -156,7 +160,8 @@ class StaffCorrections:
     async def _lines(self, ctx: TicketContext, handover: Handover) -> list[Line]:
         ticket, interpreter = ctx.ticket, self.interpreter
         timeline = await self.store.timeline(ticket)
-        if lines := await open_lines(ticket, timeline, handover.customer, interpreter):
+        lines = await open_lines(ticket, timeline, handover.customer, interpreter)
+        if not all(line.is_filler for line in lines):
             return lines
         text = ticket.request or handover.said
         return [Line(ticket.request_id, text, await interpreter.understand(text))]
@@ -167,28 +172,27 @@ class StaffCorrections:
         by: Person,
         handover: Handover,
         lines: list[Line],
-        intents: list[str],
+        intent: str,
+        *,
+        is_a_retry: bool = False,
     ) -> None:
-        """The first request is served now, and the others wait their turn."""
+        """The request on the card is served now, and the others wait their turn."""
         turns, customer = self.turns, await ctx.people.person(handover.customer.id)
-        ticket, unread, restated = ctx.ticket, await self._unread(ctx), list[Restated]()
-        for intent in intents:
-            asked_in = None if restated else ticket.request_id  # the others were asked later
-            unread, own = other_requests(unread, intent, lines, asked_in)
-            restated.append(restate(ticket, own, intent, self.interpreter))
-        first, *others = restated
+        found = sort_out(customer.id, lines, ctx.ticket.request_id, intent)
+        first = restate(ctx.ticket, found.own, intent, self.interpreter)
         if ctx.team.desk.shadow:
             await self.shadow.draft(ctx, customer, first.text, first.understanding, first.messages)
             return
-        await self._put_in_line(ctx, unread)
+        # What kept the bot from the first request kept it from these too, whoever has replied.
+        retried = [each for each in found.later if is_a_retry and each.lines[0].request]
+        order = [entry.message or "" for entry in await self.store.timeline(ctx.ticket)]
+        others = in_line(await self._unread(ctx), retried, found.claimed, order)
+        await self._put_in_line(ctx, others)
         await self.takeover.close(ctx, "new_turn", by)
         result = await turns.run(
             ctx, customer, first.text, first.understanding, messages=first.messages, from_staff=True
         )
         await turns.act_on(ctx, customer, first.quote, result, first.messages)
-        for other in others if ctx.ticket.handover is None else ():
-            part = Part(text=other.text, understanding=other.understanding)
-            parking.park(ctx, customer, [part], messages=other.messages, in_line=True)
 
     async def _undo_wrong_link(self, ctx: TicketContext, mistaken: Person) -> None:
         """What they asked for was about someone else's orders."""

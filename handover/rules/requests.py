@@ -10,7 +10,14 @@ from dataclasses import dataclass
 
 from baton.people import Person
 from graph.requests.registry import built_in
-from graph.understanding import CONFIDENT, Interpreter, Slots, Understanding, read_answer
+from graph.understanding import (
+    CONFIDENT,
+    Interpreter,
+    Slots,
+    Understanding,
+    is_withdrawal,
+    read_answer,
+)
 from handover.model.ticket import Ticket
 from handover.model.timeline import TimelineEntry
 
@@ -28,8 +35,20 @@ class Line:
     @property
     def request(self) -> str | None:
         """Its intent, if it plainly asks for a look-up or a change."""
-        read = self.read
-        return read.intent if takes_values(read.intent) and read.confidence >= CONFIDENT else None
+        return self.read.intent if takes_values(self.read.intent) and self.is_sure else None
+
+    @property
+    def is_sure(self) -> bool:
+        return self.read.confidence >= CONFIDENT
+
+    @property
+    def orders(self) -> set[str]:
+        return {*self.read.slots.order_ids}
+
+    @property
+    def has_a_sum(self) -> bool:
+        slots = self.read.slots
+        return slots.amount is not None or slots.half or slots.whole
 
     @property
     def has_values(self) -> bool:
@@ -38,7 +57,10 @@ class Line:
     @property
     def is_filler(self) -> bool:
         is_chatter = self.read.intent == "talk_to_human" or self.read.courtesy
-        return bool(is_chatter or read_answer(self.text)) and not self.has_values
+        return (
+            bool(is_chatter or read_answer(self.text) or is_withdrawal(self.text))
+            and not self.has_values
+        )
 
 
 @dataclass(frozen=True)
@@ -59,6 +81,8 @@ def is_a_fragment(text: str) -> bool:
 
 def with_its_request(ticket: Ticket, text: str, *, continues: bool) -> str:
     """For a card. A last message such as "yes" or "Friday" does not show what is wanted."""
+    if ticket.request.endswith(f"\n{text}"):
+        return ticket.request
     leans_back = continues or read_answer(text) or is_a_fragment(text)
     is_apart = ticket.request and not text.startswith(ticket.request.removesuffix("…"))
     return f"{ticket.request}\n{text}" if leans_back and is_apart else text
@@ -86,22 +110,15 @@ async def open_lines(
     sent = [p for p in ticket.proposals.values() if p.stage in SENT]
     served = {message for proposal in sent for message in proposal.messages}
     texts = [*as_they_stand(timeline, customer.id).items()][-MOST_LINES:]
-    lines = [Line(id, text, await interpreter.understand(text)) for id, text in texts]
-    return [line for line in lines if line.message not in served and not line.is_filler]
-
-
-def later_requests(lines: Sequence[Line], after: str | None) -> list[str]:
-    """The intents of what was asked after that message, in order."""
-    ids = [line.message for line in lines]
-    later = lines[ids.index(after) + 1 :] if after in ids else lines
-    return list(dict.fromkeys(filter(None, (line.request for line in later))))
+    unsent = ((id, text) for id, text in texts if id not in served)
+    return [Line(id, text, await interpreter.understand(text)) for id, text in unsent]
 
 
 def line_for(intent: str, lines: Sequence[Line], asked_in: str | None) -> Line:
-    """A question or a problem is one message, and not one that plainly asks for something else."""
+    """A question or a problem is one message: that on the card, or else the likeliest."""
 
-    def fit(line: Line) -> tuple[bool, bool]:
-        return line.read.intent == intent, not line.request or line.message == asked_in
+    def fit(line: Line) -> tuple[bool, bool, bool]:
+        return line.message == asked_in, line.read.intent == intent, not line.request
 
     return max(reversed(lines), key=fit)
 
@@ -120,7 +137,7 @@ def restate(
     in_hand = {p.subject for p in ticket.open_proposals if p.progress.confirmed}
 
     def is_another(line: Line) -> bool:
-        own = set(line.read.slots.order_ids)
+        own = line.orders
         is_apart = bool(named and own and line.request) and own.isdisjoint(named)
         return is_apart and (line.request != intent or own <= in_hand)
 

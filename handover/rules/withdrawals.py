@@ -33,6 +33,10 @@ def names_a_request(text: str) -> bool:
     return any(pattern.search(text) for pattern in (*_KINDS.values(), _SOME_REQUEST))
 
 
+def kind_named(text: str) -> str | None:
+    return next((kind for kind, pattern in _KINDS.items() if pattern.search(text)), None)
+
+
 def _is_a_teams_own(proposal: Proposal, kind: str | None, orders: Sequence[str]) -> bool:
     """Such as "the return of a deposit", which its customer may well call a refund."""
     words = f"{proposal.kind} {proposal.asked_for}"
@@ -76,8 +80,7 @@ def withdrawn_by(message: MessageReceived, person: Person, ticket: Ticket) -> Pr
     if not is_withdrawal(text):
         return next((p for p in own if _is_taken_back_by_name(p, text)), None)
     if names_a_request(text):
-        kind = next((kind for kind, pattern in _KINDS.items() if pattern.search(text)), None)
-        orders = read_slots(text).order_ids
+        kind, orders = kind_named(text), read_slots(text).order_ids
         shops = [
             p for p in own if kind in (None, p.kind) and (not orders or p.subject.upper() in orders)
         ]

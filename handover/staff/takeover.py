@@ -81,7 +81,9 @@ class Takeover:
             await self.proposals.lapse_confirmations(ctx)
         lines, meter = await self._transcript(ctx), TokenMeter()
         written = (line for line in reversed(lines) if line.kind == "customer" and line.message)
-        said, message = next(((line.text, line.message) for line in written), ("", None))
+        unread = {id for parked in ticket.parked if parked.is_unread for id in parked.messages}
+        read = ((line.text, line.message) for line in written if line.message not in unread)
+        said, message = next(read, ("", None))
         if reason == "topic" or said in ticket.details.values():  # answers have their own fields
             said = ticket.request or said
         elif said and (reason != "asked" or read_answer(said)):

@@ -275,3 +275,114 @@ async def test_try_again_proposes_a_later_request_for_its_own_order_only(world):
     ticket = await world.ticket()
     assert [proposal.subject for proposal in ticket.proposals.values()] == ["1004"]
     assert not ticket.parked
+
+
+async def sent_on(world, way, *texts):
+    """The customer confirms all that is proposed, once staff have sent the bot on in that way."""
+    chat = world.chat(GUEST) if way == "retry" else world.chat()
+    opening = {"hand_back": "I want to talk to a person", "correct": "Do you sell scooters?"}
+    first, *others = [opening[way], *texts] if way in opening else texts
+    await chat.say(first)
+    card = world.card("take_over")
+    await world.click(SAM, card, "take_over")
+    for text in others:
+        await chat.say_unanswered(text)
+    if way == "correct":
+        await world.submit(SAM, card, "correct", intent="refund_request")
+    else:
+        if way == "retry":
+            await world.submit(SAM, card, "link", "ana@example.com")
+        await world.click(SAM, world.card(way), way)
+    await world.skip(seconds=1)
+    while "confirm" in world.now(chat.last).buttons:
+        await world.click(chat.user, chat.last, "confirm")
+        await world.skip(seconds=1)
+    return chat
+
+
+async def proposed(world):
+    return [proposal.asked_for for proposal in (await world.ticket()).proposals.values()]
+
+
+EACH_WAY = pytest.mark.parametrize("way", ["hand_back", "correct", "retry"])
+LOOK_UP = "where is order 1002?"
+
+
+@EACH_WAY
+async def test_a_sum_counts_for_one_order_only(world, way):
+    await sent_on(world, way, "refund order 1001", "refund order 1004", "only $20")
+
+    whole, part = await proposed(world)
+    assert "$120.00" in whole
+    assert "$20.00 on order 1004" in part
+
+
+@EACH_WAY
+async def test_a_sum_for_a_complaint_is_not_paid_on_an_earlier_refunds_order(world, way):
+    stain = "Also the rug from order 1004 arrived with a stain"
+    await sent_on(world, way, "Please refund order 1001", stain, "$30 would be fair")
+
+    assert "$120.00" in (await proposed(world))[0]
+    assert ("1001", "30.00") not in world.paid
+
+
+@EACH_WAY
+async def test_a_sum_that_names_its_order_keeps_the_whole_from_being_proposed(world, way):
+    await sent_on(world, way, "refund order 1001", LOOK_UP, "only $20 for order 1001")
+
+    assert "$120.00" not in str(await proposed(world))
+
+
+@EACH_WAY
+async def test_a_request_that_is_repeated_after_another_is_paid_once(world, way):
+    refund = "Please refund $20 on order 1001"
+    chat = await sent_on(world, way, refund, LOOK_UP, f"Hello? {refund}")
+
+    assert world.paid == [("1001", "20.00")]
+    assert "Order 1002" in chat.last.shown
+
+
+@EACH_WAY
+@pytest.mark.parametrize(
+    "said",
+    [
+        ["Please cancel order 1003", "never mind", LOOK_UP],
+        ["Please cancel order 1003", LOOK_UP, "actually don't cancel the order"],
+        ["refund order 1004", LOOK_UP, "only $20", "never mind"],
+    ],
+)
+async def test_only_what_was_taken_back_is_left_out(world, way, said):
+    chat = await sent_on(world, way, "refund $10 on order 1001", *said)
+
+    assert world.paid == [("1001", "10.00")]
+    assert len(await proposed(world)) == 1
+    assert "Order 1002" in chat.last.shown
+
+
+async def test_a_request_is_served_once_though_try_again_sends_the_first_back_to_staff(world):
+    chat = await sent_on(world, "retry", "I was charged twice for order 1002", "cancel order 1003")
+    assert "cancelled order 1003" in chat.last.shown
+
+    await world.click(SAM, world.card("take_over"), "take_over")
+    assert await handed_back(world, chat) == []
+    assert (await world.ticket()).handover is None
+
+
+async def test_a_later_question_does_not_take_the_place_of_the_corrected_one(world):
+    chat = world.chat()
+    await chat.say("I was charged twice for order 1002")
+    await world.click(SAM, world.card("take_over"), "take_over")
+    await chat.say_unanswered("do you ship to Canada?")
+    await world.submit(SAM, world.card("correct"), "correct", intent="question")
+    await world.skip(seconds=1)
+
+    *_, corrected, later = [entry for entry in await world.timeline() if entry.kind == "turn"]
+    assert (corrected.message.split(":")[0], later.message.split(":")[0]) == ("slack", "unread")
+    assert "Canada" in chat.last.shown
+
+
+async def test_the_new_card_quotes_the_request_that_goes_back_and_no_other(world, chat):
+    problem = ["I was overcharged for shipping on order 1002", "it was $8"]
+    await handed_back(world, chat, *problem, "do you ship to Canada?")
+
+    assert (await world.ticket()).handover.said == "\n".join(problem)
