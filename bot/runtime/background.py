@@ -27,6 +27,13 @@ async def in_background(*loops: Coroutine[None, None, None]) -> AsyncIterator[No
             _, tasks = await asyncio.wait(tasks, timeout=CANCEL_AGAIN_SECONDS)
 
 
+async def all_of(*jobs: Awaitable[None]) -> None:
+    """If one fails, the others still finish."""
+    for failure in await asyncio.gather(*jobs, return_exceptions=True):
+        if failure:
+            raise failure
+
+
 async def repeat(job: Callable[[], Awaitable[None]], every: timedelta, stop: asyncio.Event) -> None:
     """A try that fails for want of Redis is skipped."""
     while not stop.is_set():

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import defaultdict
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from datetime import timedelta
 from functools import partial
@@ -25,6 +25,7 @@ from bot.platforms.slack.downtime.replay import Replay
 from bot.platforms.slack.downtime.stored import MessageRef, StoredConversation
 from bot.platforms.slack.downtime.watch import DowntimeWatch
 from bot.platforms.slack.messages import SlackIntake
+from bot.runtime.background import all_of
 from bot.runtime.outbox.platform import Misconfigured, Unreachable
 
 log = structlog.get_logger()
@@ -33,13 +34,6 @@ REPORT_FAILURES_AFTER = timedelta(seconds=20)
 MAX_PAGES = 40  # of a channel's older messages
 
 ReadStep = Callable[[GapReader], Awaitable[object]]
-
-
-async def _all_of(*readings: Awaitable[None]) -> None:
-    """If one fails, the others still finish."""
-    for failure in await asyncio.gather(*readings, return_exceptions=True):
-        if failure:
-            raise failure
 
 
 class Places:
@@ -98,9 +92,12 @@ class Places:
                 outcomes.append(False)
             return is_outdated
 
-        async def threads() -> None:
-            for channel in (*self._channels.staff, *few):
+        async def old_threads(channels: Iterable[str]) -> None:
+            for channel in channels:
                 await step(channel, partial(self._read_old_threads, channel))
+
+        async def threads() -> None:
+            await all_of(old_threads(self._channels.staff), old_threads(few))
             for id in await reader.unread(await stored.open_tickets(self._redis)):
                 if await must_start_again():
                     break
@@ -122,11 +119,11 @@ class Places:
                         break
                     await step("a direct message", partial(self._read_direct, channel))
 
-            await _all_of(*(read_on() for _ in range(DIRECT_AT_ONCE)))
+            await all_of(*(read_on() for _ in range(DIRECT_AT_ONCE)))
 
         for channel in few:
             await step(channel, partial(GapReader.new_requests, channel=channel))
-        await _all_of(threads(), direct_messages(), channels())
+        await all_of(threads(), direct_messages(), channels())
         if all(outcomes):
             self._failing_since = None
         return all(outcomes)

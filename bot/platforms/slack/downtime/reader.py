@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import filterfalse
 from typing import Any
 
 from redis.asyncio import Redis
@@ -24,6 +25,7 @@ from bot.platforms.slack.downtime.stored import (
     has_message,
     has_thread,
 )
+from bot.runtime.background import all_of
 from bot.runtime.inbox import Inbox
 
 # Threads that began up to this long before the gap are looked at for new replies.
@@ -31,6 +33,7 @@ LOOK_BACK = timedelta(days=90)
 # Slack's free plan hides old messages, which must not be taken for deleted.
 DELETIONS_WITHIN = timedelta(days=60)
 CLOCK_SKEW = timedelta(seconds=5)
+THREADS_AT_ONCE = 4
 WHOLE = "whole"  # in place of a timestamp: the channel's old threads have been read too
 
 
@@ -107,22 +110,37 @@ class GapReader:
 
         `seen` gains the messages that it passes.
         """
-        is_support, pages = channel in self.channels.support, 0
+        pages = 0
         async with aclosing(self.history.top_level(channel, self.look_back_to)) as top_level:
             async for page in top_level:
                 if (pages := pages + 1) > max_pages:
                     return False
                 if seen is not None:
                     seen += page
-                for message in in_order(page):
-                    ts = message["ts"]
-                    if not self._has_new_replies(message):
-                        await self._revision_of(channel, message)
-                    elif float(message["latest_reply"]) < await self._stored_until(channel, ts):
-                        continue
-                    elif is_support or await has_thread(self.redis, channel, ts):
-                        await self.thread(channel, ts)
+                await self._threads_on(channel, in_order(page))
         return True
+
+    async def _threads_on(self, channel: str, page: list[Json]) -> None:
+        """Whoever has waited longest comes first, so that interruptions cannot put them off."""
+        for message in filterfalse(self._has_new_replies, page):
+            await self._revision_of(channel, message)
+        replied = filter(self._has_new_replies, page)
+        firsts = iter(sorted(replied, key=lambda first: float(first["latest_reply"])))
+
+        async def read_on() -> None:
+            for first in firsts:
+                if await self._may_have_missed_replies(channel, first):
+                    await self.thread(channel, first["ts"])
+
+        await all_of(*(read_on() for _ in range(THREADS_AT_ONCE)))
+
+    async def _may_have_missed_replies(self, channel: str, first: Json) -> bool:
+        ts = first["ts"]
+        stored_until = await self._stored_until(channel, ts)
+        if stored_until > min(float(first["latest_reply"]), self._needed_since):
+            return False
+        is_ours = channel in self.channels.support or await has_thread(self.redis, channel, ts)
+        return is_ours and not self._is_after_the_gap(ts)
 
     async def conversation(self, stored: StoredConversation) -> None:
         """All of its threads, whole, so that edits and deletions show too."""

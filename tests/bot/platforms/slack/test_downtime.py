@@ -12,7 +12,7 @@ from bot.app.wiring import wire
 from bot.config.baton_toml import Config
 from bot.config.settings import Settings
 from bot.lab.sandbox import ApiError, RateLimited, ServerError
-from bot.platforms.slack.downtime import catch_up, gaps, history, places, watch
+from bot.platforms.slack.downtime import catch_up, gaps, history, places, reader, watch
 from bot.runtime import processor
 from tests.support.office import ANA, BEN, SAM, STAFF
 from tests.support.waiting import eventually
@@ -423,3 +423,37 @@ async def test_a_listener_that_freezes_is_missed_by_a_worker_that_lives(world, m
             patch.setattr(gaps, "SILENT_AFTER", timedelta(milliseconds=100))
 
             await eventually(lambda: chat.replies)
+
+
+async def test_a_slow_staff_channel_does_not_keep_a_missed_reply_from_being_found(world):
+    chat, go_on = world.chat(), asyncio.Event()
+    await chat.say(QUESTION)
+
+    async def intercept(method, params):
+        if method in HISTORY and params["channel"] == STAFF:
+            await go_on.wait()
+
+    async with downtime(world, wait=False):
+        await chat.post("where is order 1003?")
+        world.slack.intercept = intercept
+
+    await eventually(lambda: len(chat.replies) == 2)
+    go_on.set()
+    await caught_up(world)
+
+
+async def test_the_thread_that_has_waited_longest_is_read_first(world, monkeypatch):
+    monkeypatch.setattr(reader, "THREADS_AT_ONCE", 1)
+    older, newer, asked = world.chat(ANA), world.chat(BEN), []
+    await older.say(QUESTION)
+    await newer.say("where is order 2001?")
+
+    async def intercept(method, params):
+        if method == "conversations.replies":
+            asked.append(params["ts"])
+
+    async with downtime(world):
+        waiting = [await chat.post("do you ship to Canada?") for chat in (newer, older)]
+        world.slack.intercept = intercept
+
+    assert asked[0] == waiting[0].thread_ts
