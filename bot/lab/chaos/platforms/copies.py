@@ -23,6 +23,7 @@ class SentPost:
     caller: str
     began: float
     answered: float | None  # None if the answer was lost, or came after the time-out
+    is_late: bool = False  # the post itself was made only after the time-out
 
 
 @dataclass
@@ -33,11 +34,15 @@ class Copies:
     _firsts: dict[str, str] = field(default_factory=dict)
 
     def note(self, lane: Hashable, send: SentPost) -> None:
-        """Baton sends a lane in order, so a copy comes straight after its original."""
+        """Baton sends a lane in order, so a copy comes next to its original."""
         before, self._latest[lane] = self._latest.get(lane), send
         self._sends[send.id] = send
-        if before and before.text == send.text and self.was_in_doubt(before.id):
+        if not before or before.text != send.text:
+            return
+        if self.was_in_doubt(before.id):
             self._firsts[send.id] = self.first_of(before.id)
+        elif send.is_late:  # its copy has overtaken it, and it excuses no other
+            self._firsts[send.id], self._latest[lane] = self.first_of(before.id), before
 
     def first_of(self, id: str) -> str:
         return self._firsts.get(id, id)

@@ -6,12 +6,14 @@ from dataclasses import replace
 
 from bot.lab.chaos.platforms.copies import Copies, SentPost
 from bot.lab.chaos.platforms.observer import Observer, took_effect
-from bot.lab.chaos.reading import is_refusal
+from bot.lab.chaos.reading import is_refusal, says
 from bot.lab.chaos.records import Downtime, Post
 from bot.lab.sandbox import ChatMessage, Delay, Fault, LostReply
 from bot.lab.sandbox.model import BOT_USER_ID, Json, LoggedCall
 from bot.lab.sandbox.teams import TeamsMessage, TeamsSandbox
 from bot.platforms.teams.connector import TIMEOUT_SECONDS
+
+SECOND_FILING = ("issue.under_way", "issue.filed_already")
 
 
 class TeamsObserver(Observer):
@@ -46,10 +48,12 @@ class TeamsObserver(Observer):
         reader = self._addressee(message) if is_refusal(text) else None
         # Every ticket's cards share the top of the staff channel.
         is_card = message.channel == self._staff_channel and not message.thread_ts
-        lane = text if is_card else (message.channel, message.thread_ts, reader)
-        self._copies.note(
-            lane, SentPost(message.ts, text, caller, call.time, _answered(call, fault))
-        )
+        # These are checked among the card's notes, but Baton sends them as it does refusals.
+        is_for_one = reader or any(says(text, key) for key in SECOND_FILING)
+        lane = (message.channel, message.thread_ts, is_for_one and self._addressee(message))
+        is_late = isinstance(fault, Delay) and fault.before >= TIMEOUT_SECONDS
+        sent = SentPost(message.ts, text, caller, call.time, _answered(call, fault), is_late)
+        self._copies.note(text if is_card else lane, sent)
         self._note_post(self._identity(message), text, call.time)
         return reader
 

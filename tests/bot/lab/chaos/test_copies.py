@@ -55,3 +55,14 @@ def test_a_post_in_doubt_may_come_again(story):
 )
 def test_any_other_repeat_is_a_post_of_its_own(story):
     assert not is_a_copy(**story)
+
+
+@pytest.mark.parametrize("is_late", [True, False])
+def test_a_post_that_lands_late_excuses_the_one_copy_that_overtook_it(is_late):
+    copies = Copies(())
+    copies.note("thread", SentPost("copy", "Done", "worker-1", 18, 18.1))
+    copies.note("thread", SentPost("original", "Done", "worker-1", 18.5, None, is_late))
+    copies.note("thread", SentPost("third", "Done", "worker-1", 20, 20.1))
+
+    assert (copies.first_of("original") == "copy") is is_late
+    assert copies.first_of("third") != "copy"
