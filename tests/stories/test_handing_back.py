@@ -141,14 +141,20 @@ async def test_what_the_bot_cannot_serve_goes_back_to_staff_once(world, chat):
     assert await handed_back(world, chat) == []
 
 
-async def corrected(world, *texts):
-    """Staff say that the first message asked for a refund, after the customer has written more."""
+async def corrected_to(intent, world, first, *texts):
+    """Staff say what the first message meant, after the customer has written more."""
     chat = world.chat()
-    await chat.say("Do you sell electric scooters?")
+    await chat.say(first)
     await world.click(SAM, world.card("take_over"), "take_over")
     for text in texts:
         await chat.say_unanswered(text)
-    await world.submit(SAM, world.card("correct"), "correct", intent="refund_request")
+    await world.submit(SAM, world.card("correct"), "correct", intent=intent)
+    return chat
+
+
+async def corrected(world, *texts):
+    """To a refund, which the customer confirms."""
+    chat = await corrected_to("refund_request", world, "Do you sell electric scooters?", *texts)
     await world.click(chat.user, chat.last, "confirm")
     await world.skip(seconds=1)
     return chat
@@ -249,11 +255,8 @@ async def test_so_it_does_when_staff_correct_the_request(world):
 
 
 async def test_a_correction_to_a_complaint_does_not_swallow_a_later_request(world):
-    chat = world.chat()
-    await chat.say("Do you sell electric scooters?")
-    await world.click(SAM, world.card("take_over"), "take_over")
-    await chat.say_unanswered("Please cancel order 1003")
-    await world.submit(SAM, world.card("correct"), "correct", intent="complaint")
+    said = ["Do you sell electric scooters?", "Please cancel order 1003"]
+    await corrected_to("complaint", world, *said)
 
     ticket = await world.ticket()
     assert "scooters" in ticket.request
@@ -369,11 +372,8 @@ async def test_a_request_is_served_once_though_try_again_sends_the_first_back_to
 
 
 async def test_a_later_question_does_not_take_the_place_of_the_corrected_one(world):
-    chat = world.chat()
-    await chat.say("I was charged twice for order 1002")
-    await world.click(SAM, world.card("take_over"), "take_over")
-    await chat.say_unanswered("do you ship to Canada?")
-    await world.submit(SAM, world.card("correct"), "correct", intent="question")
+    said = ["I was charged twice for order 1002", "do you ship to Canada?"]
+    chat = await corrected_to("question", world, *said)
     await world.skip(seconds=1)
 
     *_, corrected, later = [entry for entry in await world.timeline() if entry.kind == "turn"]
